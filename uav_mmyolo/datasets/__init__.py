@@ -1,0 +1,1 @@
+"""Data sets: readers, the record type they fill, and the training pipeline."""

@@ -1,0 +1,1 @@
+"""Scoring protocols, as plain functions on arrays."""

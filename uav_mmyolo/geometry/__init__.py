@@ -1,0 +1,1 @@
+"""Boxes, detections and image sizes, in NumPy. Nothing here needs torch."""

@@ -1,0 +1,28 @@
+"""Scaling an image to a model's input size. Training and prediction share it."""
+
+import cv2
+import numpy as np
+
+PAD_GREY = 114
+
+
+def fitted_size(size_wh: tuple[int, int], long_side: int) -> tuple[int, int]:
+    """The size with the same aspect ratio whose longer side is `long_side`."""
+    scale = long_side / max(size_wh)
+    return max(1, round(size_wh[0] * scale)), max(1, round(size_wh[1] * scale))
+
+
+def resize(image: np.ndarray, size_wh: tuple[int, int]) -> np.ndarray:
+    """Resize so that tiny objects survive: bilinear sampling alone skips pixels beyond a factor of 2."""
+    while image.shape[1] >= 2 * size_wh[0] and image.shape[0] >= 2 * size_wh[1]:
+        halved = (image.shape[1] + 1) // 2, (image.shape[0] + 1) // 2
+        image = cv2.resize(image, halved, interpolation=cv2.INTER_LINEAR)
+    if (image.shape[1], image.shape[0]) == size_wh:
+        return image
+    return cv2.resize(image, size_wh, interpolation=cv2.INTER_LINEAR)
+
+
+def pad_to_stride(image: np.ndarray, stride: int) -> np.ndarray:
+    """Pad right and bottom with grey, so that box coordinates need no offset."""
+    bottom, right = -image.shape[0] % stride, -image.shape[1] % stride
+    return cv2.copyMakeBorder(image, 0, bottom, 0, right, cv2.BORDER_CONSTANT, value=(PAD_GREY,) * 3)
