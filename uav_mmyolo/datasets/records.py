@@ -7,6 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
+from uav_mmyolo.errors import UserError
+
 NO_CLASS = -1
 
 
@@ -37,6 +39,11 @@ class ImageRecord:
     labels: np.ndarray
     kinds: np.ndarray
 
+    @property
+    def objects(self) -> np.ndarray:
+        """(N,) bool: the boxes that are trained on and scored."""
+        return self.kinds == BoxKind.OBJECT.value
+
 
 @dataclass(frozen=True)
 class Split:
@@ -54,6 +61,7 @@ class DataSet:
     Attributes:
         category_ids: What result files call each class.
         notes: What the reader did that the user should know, such as dropping boxes.
+        unread_splits: Splits that the folder holds, but that were not asked for.
     """
 
     root: Path
@@ -62,3 +70,10 @@ class DataSet:
     category_ids: tuple[int, ...]
     splits: dict[str, Split]
     notes: list[str] = field(default_factory=list)
+    unread_splits: tuple[str, ...] = ()
+
+    def split(self, name: str) -> Split:
+        if name not in self.splits:
+            present = ", ".join([*self.splits, *self.unread_splits])
+            raise UserError(f"{self.root} has no {name} split. Its splits are: {present}.")
+        return self.splits[name]

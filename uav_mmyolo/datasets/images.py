@@ -1,0 +1,144 @@
+"""Image files: Pillow reads the header, OpenCV decodes the pixels."""
+
+import os
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+import cv2
+import numpy as np
+from PIL import BmpImagePlugin, ExifTags, JpegImagePlugin, PngImagePlugin, TiffImagePlugin, WebPImagePlugin
+from PIL.ImageFile import ImageFile
+
+from uav_mmyolo.errors import UserError
+from uav_mmyolo.geometry.resizing import fitted_size, resize
+
+MAX_PIXELS = 250_000_000
+MAX_IMAGE_BYTES = 1 << 30
+
+# Image.open would apply Pillow's own pixel limit, which aerial survey cameras exceed.
+_FORMATS = (
+    JpegImagePlugin.JpegImageFile,
+    PngImagePlugin.PngImageFile,
+    BmpImagePlugin.BmpImageFile,
+    TiffImagePlugin.TiffImageFile,
+    WebPImagePlugin.WebPImageFile,
+)
+_PILLOW_ERRORS = (SyntaxError, OSError, ValueError, EOFError, struct.error)
+_END_OF_JPEG = b"\xff\xd9"
+_REDUCTIONS = {8: cv2.IMREAD_REDUCED_COLOR_8, 4: cv2.IMREAD_REDUCED_COLOR_4, 2: cv2.IMREAD_REDUCED_COLOR_2}
+# EXIF orientations 5-8 start with a transposition. These are cv2.flip's codes for what remains.
+_FLIPS = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}
+
+
+@dataclass(frozen=True)
+class _Header:
+    format: str | None
+    size_wh: tuple[int, int]  # Upright.
+    orientation: int
+
+
+def read_image(path: Path, long_side: int | None = None) -> tuple[np.ndarray, tuple[int, int]]:
+    """Decode an image.
+
+    Args:
+        long_side: Scale the pixels to `fitted_size`. A JPEG is then decoded no finer than that needs.
+
+    Returns:
+        (H, W, 3) uint8 upright BGR pixels, and the (width, height) of the upright original.
+    """
+    with _open(path) as (file, header):
+        if long_side is None:
+            return _decode(path, file, header, cv2.IMREAD_COLOR), header.size_wh
+        pixels = _decode(path, file, header, _coarsest_mode(header, long_side))
+    return resize(pixels, fitted_size(header.size_wh, long_side)), header.size_wh
+
+
+def check_image(path: Path, decode: bool = False) -> tuple[int, int]:
+    """Return the upright (width, height), or raise what `read_image` would.
+
+    Without `decode`, only the header and a JPEG's end marker are checked.
+    """
+    with _open(path) as (file, header):
+        if decode:
+            _decode(path, file, header, _coarsest_mode(header, long_side=1))
+    return header.size_wh
+
+
+@contextmanager
+def _open(path: Path) -> Iterator[tuple[BinaryIO, _Header]]:
+    try:
+        with path.open("rb") as file:
+            yield file, _read_header(path, file)
+    except OSError as error:
+        raise UserError(f"{path}: {error.strerror}. Restore the image, or remove it.") from None
+
+
+def _read_header(path: Path, file: BinaryIO) -> _Header:
+    if file.seek(0, os.SEEK_END) > MAX_IMAGE_BYTES:
+        raise UserError(
+            f"{path}: the file is over the limit of {MAX_IMAGE_BYTES >> 30} GiB. Cut it into tiles."
+        )
+    image = _identify(path, file)
+    width, height = image.size
+    if width * height > MAX_PIXELS:
+        raise UserError(
+            f"{path}: {width}x{height} is over the limit of {MAX_PIXELS:,} pixels. Cut the image into tiles."
+        )
+    if image.format == "JPEG" and not _jpeg_is_complete(file):
+        raise UserError(f"{path}: the image is cut short. Copy it again, or remove it.")
+    orientation = _orientation(image)
+    return _Header(image.format, (height, width) if orientation >= 5 else (width, height), orientation)
+
+
+def _identify(path: Path, file: BinaryIO) -> ImageFile:
+    for image_format in _FORMATS:
+        file.seek(0)
+        try:
+            return image_format(file)
+        except _PILLOW_ERRORS:
+            continue
+    raise UserError(f"{path}: not a readable JPEG, PNG, BMP, TIFF or WebP image. Replace it, or remove it.")
+
+
+def _jpeg_is_complete(file: BinaryIO) -> bool:
+    """Look for the end marker, given a file positioned after the header and its thumbnail."""
+    pixels_start = file.tell()
+    file.seek(-len(_END_OF_JPEG), os.SEEK_END)
+    if file.read() == _END_OF_JPEG:
+        return True
+    file.seek(pixels_start)  # Cameras append padding, previews and telemetry.
+    return _END_OF_JPEG in file.read()
+
+
+def _orientation(image: ImageFile) -> int:
+    """The EXIF orientation, 1-8. A TIFF gives 1, as both libraries turn it themselves."""
+    if "exif" not in image.info:
+        return 1
+    try:
+        orientation = image.getexif().get(ExifTags.Base.Orientation)
+    except _PILLOW_ERRORS:  # Viewers show such an image as it is stored.
+        return 1
+    return orientation if isinstance(orientation, int) and 1 <= orientation <= 8 else 1
+
+
+def _coarsest_mode(header: _Header, long_side: int) -> int:
+    if header.format == "JPEG":
+        for factor, mode in _REDUCTIONS.items():
+            if max(header.size_wh) >= factor * long_side:
+                return mode
+    return cv2.IMREAD_COLOR
+
+
+def _decode(path: Path, file: BinaryIO, header: _Header, mode: int) -> np.ndarray:
+    file.seek(0)
+    # Which formats OpenCV turns upright depends on its version, so the header decides.
+    pixels = cv2.imdecode(np.frombuffer(file.read(), np.uint8), mode | cv2.IMREAD_IGNORE_ORIENTATION)
+    if pixels is None:
+        raise UserError(f"{path}: the image's pixels cannot be decoded. Replace it, or remove it.")
+    if header.orientation >= 5:
+        pixels = cv2.transpose(pixels)
+    return cv2.flip(pixels, _FLIPS[header.orientation]) if header.orientation in _FLIPS else pixels
