@@ -30,6 +30,7 @@ class ImageRecord:
         xyxy: (N, 4) float64 corners, in upright pixels.
         labels: (N,) int64 indices into the data set's classes, or NO_CLASS.
         kinds: (N,) uint8 BoxKind values.
+        areas: (N,) float64 areas by which COCO tells small from large, where the labels state them.
     """
 
     path: Path
@@ -38,6 +39,7 @@ class ImageRecord:
     xyxy: np.ndarray
     labels: np.ndarray
     kinds: np.ndarray
+    areas: np.ndarray | None = None
 
     @property
     def objects(self) -> np.ndarray:

@@ -3,11 +3,12 @@
 from pathlib import Path
 
 from uav_mmyolo.datasets.listing import list_folders
-from uav_mmyolo.datasets.readers import visdrone
+from uav_mmyolo.datasets.readers import coco, visdrone, voc, widerperson, yolo
 from uav_mmyolo.datasets.readers.layout import Layout
 from uav_mmyolo.errors import UserError
 
-_FINDERS = (visdrone.find,)
+# Folders often hold a converted copy of their labels too. The most telling sign goes first.
+_FINDERS = (widerperson.find, visdrone.find, yolo.find_described, coco.find, voc.find, yolo.find)
 _EXTRA_LEVELS = 2
 _GET_VISDRONE = (
     "Download the VisDrone2019-DET archives from https://github.com/VisDrone/VisDrone-Dataset and unzip "

@@ -45,9 +45,7 @@ class Indexer:
             try:
                 boxes = entry.read_boxes(entry.label_file) if entry.label_file else _NO_BOXES
                 if size_wh:
-                    records.append(
-                        ImageRecord(entry.image, image_id, size_wh, *self._fit(boxes, entry, size_wh))
-                    )
+                    records.append(self._record(entry, image_id, size_wh, boxes))
             except DataProblems as error:
                 self.problems += error.problems
         split = Split(name, records, labelled)
@@ -89,9 +87,9 @@ class Indexer:
         self.problems += [str(result) for result in results if isinstance(result, UserError)]
         return [None if isinstance(result, UserError) else result for result in results]
 
-    def _fit(
-        self, boxes: Boxes, entry: Entry, size_wh: tuple[int, int]
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _record(
+        self, entry: Entry, image_id: int | str, size_wh: tuple[int, int], boxes: Boxes
+    ) -> ImageRecord:
         """Clip boxes to the image, and drop those left with no area."""
         if len(boxes.xyxy) > MAX_BOXES:
             raise DataProblems(
@@ -105,7 +103,7 @@ class Indexer:
         xyxy = np.minimum(np.maximum(given, 0.0), corner)
         kept = (xyxy[:, 2] > xyxy[:, 0]) & (xyxy[:, 3] > xyxy[:, 1])
         if kept.all() and (xyxy == given).all():
-            return xyxy, boxes.labels, boxes.kinds
+            return ImageRecord(entry.image, image_id, size_wh, xyxy, boxes.labels, boxes.kinds, boxes.areas)
         # VisDrone's toolkit paints ignored regions by its own rules, so they stay as written.
         regions = boxes.kinds == BoxKind.IGNORED_REGION.value
         xyxy[regions], kept[regions] = given[regions], True
@@ -114,7 +112,10 @@ class Indexer:
         self._count("Zero-size boxes dropped", (~kept & flat).sum(), entry.image)
         self._count("Boxes outside their image dropped", (~kept & ~flat).sum(), entry.image)
         self._count("Boxes clipped to their image", (kept & clipped).sum(), entry.image)
-        return xyxy[kept], boxes.labels[kept], boxes.kinds[kept]
+        areas = None if boxes.areas is None else boxes.areas[kept]
+        return ImageRecord(
+            entry.image, image_id, size_wh, xyxy[kept], boxes.labels[kept], boxes.kinds[kept], areas
+        )
 
     def _count(self, repair: str, count: int, image: Path) -> None:
         if count:

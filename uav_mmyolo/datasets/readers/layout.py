@@ -1,14 +1,12 @@
 """What a format's reader finds in a folder, before any image is opened."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-
-from uav_mmyolo.datasets.listing import list_files
 
 SPLIT_NAMES = ("train", "val", "test", "challenge")
 _SPLIT_WORDS = {
@@ -32,6 +30,7 @@ class Boxes(NamedTuple):
     kinds: np.ndarray
     size_wh: tuple[float, float] | None = None
     normalised: bool = False
+    areas: np.ndarray | None = None
 
 
 class Entry(NamedTuple):
@@ -49,6 +48,11 @@ class Listing:
 
     entries: list[Entry] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+
+    @property
+    def has_label_files(self) -> bool:
+        """Counting those that match no image, which are problems."""
+        return bool(self.problems) or any(entry.label_file for entry in self.entries)
 
     def extend(self, other: "Listing") -> None:
         self.entries += other.entries
@@ -75,39 +79,3 @@ def split_of(folder: Path, root: Path) -> str:
     # The root's name is the user's own. `VisDrone2019-DET-val` names a split; `test_flights` does not.
     ending = re.findall("[a-z]+", root.name.lower().removesuffix("-dev"))[-1:]
     return split_in(*ending, *folder.relative_to(root).parts) or "train"
-
-
-def pair_files(
-    image_folder: Path, label_files: Iterable[Path], read_boxes: Callable[[Path], Boxes]
-) -> Listing:
-    """Give each image in a folder the label file `NAME.ext` or `NAME.jpg.ext`, if there is one."""
-    labels = {file.stem: file for file in label_files}
-    listing, owners = Listing(), {}
-    for image in list_files(image_folder):
-        key = image.name if image.name in labels else image.stem
-        if key in owners and key in labels:
-            listing.problems.append(
-                f"{labels[key]}: fits both {owners[key]} and {image.name}. Rename or remove one image."
-            )
-        owners[key] = image.name
-        listing.entries.append(Entry(image, labels.get(key), read_boxes))
-    listing.problems += [
-        f"{file}: matches no image in {image_folder}. Restore the image, or remove this file."
-        for key, file in labels.items()
-        if key not in owners
-    ]
-    return listing
-
-
-def select_listed(list_file: Path, lines: Sequence[tuple[int, str]], entries: Iterable[Entry]) -> Listing:
-    """The entries that a split's list names, with or without their suffix, by (line number, name)."""
-    known = {name: entry for entry in entries for name in (entry.image.stem, entry.image.name)}
-    listing = Listing()
-    for number, name in lines:
-        if name in known:
-            listing.entries.append(known[name])
-        else:
-            listing.problems.append(
-                f"{list_file}:{number}: there is no image {name!r}. Restore it, or remove the line."
-            )
-    return listing

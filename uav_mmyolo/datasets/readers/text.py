@@ -1,7 +1,9 @@
 """Label files as text, and as tables of numbers that remember their line numbers."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -50,7 +52,7 @@ class LabelRows:
         width = len(columns.split(delimiter))
         table = self.uniform_table(width, delimiter)
         if table is None:
-            rows = [parse_numbers(text, delimiter) for _, text in self.lines]
+            rows = [parse_numbers(text.split(delimiter)) for _, text in self.lines]
             self.reject(np.array([len(row) != width for row in rows]), f"Write {width} numbers: {columns}.")
             table = np.array([row if len(row) == width else [0.0] * width for row in rows])
         return table
@@ -82,11 +84,11 @@ class LabelRows:
             raise DataProblems(*self._problems)
 
 
-def parse_numbers(text: str, delimiter: str | None = None) -> list[float]:
-    """The numbers in a row, or none at all unless every field is a finite number."""
+def parse_numbers(fields: Iterable[Any]) -> list[float]:
+    """The fields as numbers, or none at all unless every one is a finite number."""
     try:
-        numbers = list(map(float, text.split(delimiter)))
-    except ValueError:
+        numbers = list(map(float, fields))
+    except (ValueError, TypeError, OverflowError):
         return []
     return numbers if abs(sum(numbers)) < float("inf") else []
 

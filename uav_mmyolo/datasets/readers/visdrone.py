@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from uav_mmyolo.datasets.listing import list_files, list_folders, subfolder
-from uav_mmyolo.datasets.readers.layout import Boxes, Layout, Listing, pair_files, split_in, split_of
+from uav_mmyolo.datasets.readers.layout import Boxes, Layout, Listing, split_in, split_of
+from uav_mmyolo.datasets.readers.pairing import is_documentation, pair_files
 from uav_mmyolo.datasets.readers.text import LabelRows, outside
 from uav_mmyolo.datasets.records import NO_CLASS, BoxKind
 
@@ -75,4 +76,5 @@ def _find_parts(root: Path) -> list[tuple[Path, list[Path]]]:
                 parts.append((images, labels))
             converted |= subfolder(folder, "labels") is not None
     named = any(re.match("visdrone.*-det-", images.parent.name.lower()) for images, _ in parts)
-    return parts if any(labels for _, labels in parts) or (named and not converted) else []
+    labelled = any(not is_documentation(file) for _, labels in parts for file in labels)
+    return parts if labelled or (named and not converted) else []
