@@ -71,16 +71,30 @@ class Found(Boxes):
     @classmethod
     def of(cls, detections: Sequence[Detections]) -> "Found":
         labels = _joined([found.labels for found in detections], np.int64)
-        # What a diverged model puts out counts as false alarms.
-        scores = np.nan_to_num(_joined([found.scores for found in detections], np.float64), copy=False)
+        xywh, scores = finite_xywh_and_scores(
+            _joined([found.xyxy for found in detections], np.float64),
+            _joined([found.scores for found in detections], np.float64),
+        )
         order = np.lexsort((-scores, labels))
-        xyxy = _joined([found.xyxy for found in detections], np.float64).reshape(-1, 4).take(order, axis=0)
-        xywh = xyxy_to_xywh(np.nan_to_num(xyxy.clip(-FARTHEST, FARTHEST, out=xyxy), copy=False))
-        np.maximum(xywh[:, 2:], 0, out=xywh[:, 2:])
         images = np.repeat(np.arange(len(detections)), np.array([len(found) for found in detections], int))
         by_image = np.empty_like(order)
         by_image[order] = np.arange(len(order))
-        return cls(xywh, images[order], labels[order], scores[order], by_image)
+        return cls(xywh.take(order, axis=0), images[order], labels[order], scores[order], by_image)
+
+
+def best_first(detections: Detections) -> Detections:
+    """Sorted by falling score. Equal scores keep their order."""
+    if (detections.scores[1:] <= detections.scores[:-1]).all():
+        return detections
+    return detections[(-detections.scores).argsort(kind="stable")]
+
+
+def finite_xywh_and_scores(xyxy: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Detections as they are scored and written, in float64. A diverged model's NaNs become false alarms."""
+    xywh = xyxy_to_xywh(xyxy)
+    xywh[~(np.abs(xywh) < FARTHEST)] = 0
+    np.maximum(xywh[:, 2:], 0, out=xywh[:, 2:])
+    return xywh, np.nan_to_num(scores.astype(np.float64), copy=False)
 
 
 def spans(sorted_keys: np.ndarray, count: int) -> list[slice]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from uav_mmyolo.datasets.records import NO_CLASS, ImageRecord
 from uav_mmyolo.evaluation.coco import score_coco
-from uav_mmyolo.evaluation.columns import Found, Truth
+from uav_mmyolo.evaluation.columns import Found, Truth, best_first
 from uav_mmyolo.evaluation.curves import ProtocolResult
 from uav_mmyolo.evaluation.matching import find_pairs
 from uav_mmyolo.evaluation.visdrone import score_visdrone
@@ -63,13 +63,6 @@ def score_detections(
         "yolo": yolo,
     }
     return Evaluation(protocols, operating_point)
-
-
-def best_first(detections: Detections) -> Detections:
-    """Sorted by falling score. Equal scores keep their order."""
-    if (detections.scores[1:] <= detections.scores[:-1]).all():
-        return detections
-    return detections[(-detections.scores).argsort(kind="stable")]
 
 
 def _id_order(image_id: int | str) -> tuple[bool, int | str]:

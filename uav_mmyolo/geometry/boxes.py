@@ -12,7 +12,7 @@ def xyxy_to_xywh(xyxy: np.ndarray) -> np.ndarray:
     """
     xywh = xyxy.astype(np.float64).reshape(-1, 4)
     xywh[:, 2:] -= xywh[:, :2]
-    return xywh.round(DECIMALS)
+    return xywh.round(DECIMALS, out=xywh)
 
 
 def xywh_to_xyxy(xywh: np.ndarray) -> np.ndarray:

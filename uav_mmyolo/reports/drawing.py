@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from uav_mmyolo.datasets.records import BoxKind, ImageRecord
+from uav_mmyolo.datasets.records import ImageRecord
 from uav_mmyolo.geometry.detections import Detections
+from uav_mmyolo.reports.tables import one_line
 
 Colour = tuple[int, int, int]  # Blue, green, red.
 
@@ -38,9 +39,9 @@ def class_colour(label: int) -> Colour:
     return round(blue), round(green), round(red)
 
 
-def short_name(name: str) -> str:
-    """A class name cut to one line that fits in a legend."""
-    name = "".join(character if character.isprintable() else " " for character in name)
+def legend_name(classes: Sequence[str], label: int) -> str:
+    """A class's name on one short line. The font may lack a non-ASCII name, so that gets its index too."""
+    name = one_line(classes[label] if classes[label].isascii() else f"#{label} {classes[label]}")
     return name if len(name) <= MAX_NAME_LENGTH else f"{name[: MAX_NAME_LENGTH - 3]}..."
 
 
@@ -54,7 +55,8 @@ def draw_detections(
 ) -> np.ndarray:
     """A copy of an (H, W, 3) uint8 image with thin boxes, and a legend that counts each class.
 
-    A box gets a caption only where that hides no other box. Without `show_scores` it is the name alone.
+    A box gets a caption only where that hides no other box. Without `show_scores` it is the name alone,
+    and in a crowded picture the colours say as much.
     """
     canvas = image_bgr.copy()
     long_side = max(canvas.shape[:2])
@@ -63,7 +65,7 @@ def draw_detections(
     xyxy = detections.xyxy.clip(-long_side, 2 * long_side).round().astype(np.int32)
     present, counts = np.unique(detections.labels, return_counts=True)
     colour_of = {label: colours[label] if colours else class_colour(label) for label in present.tolist()}
-    name_of = {label: short_name(classes[label]) for label in colour_of}
+    name_of = {label: legend_name(classes, label) for label in colour_of}
 
     outlines = xyxy[:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 4, 2)
     for label, colour in colour_of.items():
@@ -73,10 +75,11 @@ def draw_detections(
     largest = np.sort(np.argsort(xyxy[:, 0] - xyxy[:, 2], kind="stable")[:MAX_CAPTIONS])
     legend = [(f"{name_of[label]}  {count}", colour_of[label]) for label, count in zip(colour_of, counts)]
     taken = np.vstack([xyxy, pen.draw_legend(legend)])
-    for row in largest.tolist():
+    crowded = len(xyxy) > FEW_BOXES
+    for row in largest.tolist() if show_scores or not crowded else []:
         label = int(detections.labels[row])
         text = f"{name_of[label]} {detections.scores[row]:.2f}" if show_scores else name_of[label]
-        place = pen.find_place(text, row, taken, crowded=len(xyxy) > FEW_BOXES)
+        place = pen.find_place(text, row, taken, crowded)
         if place is not None:
             cv2.rectangle(canvas, place[:2], (place[2] - 1, place[3] - 1), colour_of[label], cv2.FILLED)
             pen.write(text, place[0], place[1], (0, 0, 0))
@@ -87,7 +90,7 @@ def draw_detections(
 def draw_ground_truth(image_bgr: np.ndarray, record: ImageRecord, classes: Sequence[str]) -> np.ndarray:
     """Draw a record's labels on its image, at whatever size that has. Unscored boxes are grey."""
     scale = np.tile(np.divide(image_bgr.shape[1::-1], record.size_wh), 2)
-    labels = np.where(record.kinds == BoxKind.OBJECT, record.labels, len(classes))
+    labels = np.where(record.objects, record.labels, len(classes))
     boxes = Detections(record.xyxy * scale, np.ones(len(labels)), labels)
     colours = [*map(class_colour, range(len(classes))), GREY]
     return draw_detections(image_bgr, boxes, [*classes, "not scored"], show_scores=False, colours=colours)

@@ -31,6 +31,11 @@ def percent(fraction: float | None) -> float | None:
     return None if fraction is None or fraction != fraction else 100 * float(fraction)
 
 
+def one_line(text: str) -> str:
+    """Without line breaks and control characters."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
 def text_table(header: Sequence[str], rows: Rows, decimals: int = 1) -> str:
     """Aligned columns for the terminal. Numbers align right, and None shows as a dash."""
     lines, _ = _aligned(header, rows, decimals, escape=str)
@@ -80,7 +85,7 @@ def _shown(cell: Cell, decimals: int) -> str:
     if cell is None:
         return "-"
     if isinstance(cell, str):
-        return "".join(character if character.isprintable() else " " for character in cell)
+        return one_line(cell)
     return f"{cell:,.{decimals}f}" if isinstance(cell, float) else f"{cell:,}"
 
 
