@@ -14,6 +14,27 @@ from uav_mmyolo.cli.outcome import Outcome
 from uav_mmyolo.errors import UserError
 
 
+def add_common_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON value and nothing else")
+    parser.add_argument(
+        "--import",
+        dest="imports",
+        action="append",
+        default=[],
+        metavar="MODULE",
+        help="first import a module that registers your own blocks",
+    )
+
+
+def _import_user_modules(names: Sequence[str]) -> None:
+    for name in names:
+        sys.path.append("")  # The current folder.
+        try:
+            importlib.import_module(name.removesuffix(".py"))
+        except ModuleNotFoundError as error:
+            raise UserError(f"--import {name}: {error}. Run from the folder that holds it.") from error
+
+
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="uav-mmyolo", description="Object detection in drone imagery.")
     parser.add_argument("--version", action="version", version=__version__)
@@ -22,7 +43,7 @@ def build_parser() -> argparse.ArgumentParser:
         command = importlib.import_module(f"{commands.__name__}.{found.name}")
         subparser = subparsers.add_parser(found.name, help=command.__doc__, description=command.__doc__)
         command.add_arguments(subparser)
-        subparser.add_argument("--json", action="store_true", help="print one JSON value and nothing else")
+        add_common_arguments(subparser)
         subparser.set_defaults(run=command.run)
     return parser
 
@@ -32,6 +53,7 @@ def execute(run: Callable[[argparse.Namespace], Outcome], args: argparse.Namespa
     try:
         # Libraries log to standard output, which is kept for the result.
         with contextlib.redirect_stdout(sys.stderr):
+            _import_user_modules(args.imports)
             outcome = run(args)
     except (UserError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)

@@ -1,0 +1,68 @@
+"""Turning a checkpoint's description of its model into a config, without trusting it.
+
+MMEngine imports whatever an unknown `type` names, mmcv evaluates the type of an NMS, and some upstream
+classes execute or download the files that their arguments name.
+"""
+
+import importlib
+import re
+from typing import Any
+
+from mmengine.config import Config
+
+from uav_mmyolo.errors import UserError
+from uav_mmyolo.paths import CONFIG_ROOT
+
+FORMAT_VERSION = 1
+
+_SCOPES = ("mmyolo", "mmdet")
+_DROPPED_KEYS = ("init_cfg", "pretrained", "_borrow_")
+_NMS_TYPES = ("nms", "soft_nms")
+_OPENS_FILES = re.compile(r"\.(tracking|language_models|kd_one_stage|lad|atss_vlfusion_head)\b")
+
+
+def described_config(checkpoint: dict[str, Any], source: str) -> Config:
+    """The baseline's config with the model, classes and input size that `checkpoint` describes."""
+    meta = checkpoint.get("meta", {})
+    version = meta.get("format_version") if isinstance(meta, dict) else None
+    if version is None:
+        raise UserError(
+            f"{source} does not describe its model as plain data, so uav_mmyolo did not write it. "
+            "Give its config too (tools/test.py CONFIG CHECKPOINT), or fine-tune it with train --weights."
+        )
+    if version != FORMAT_VERSION:
+        raise UserError(f"{source} has format version {version}. Upgrade uav_mmyolo to open it.")
+    config = Config.fromfile(CONFIG_ROOT / "yolov8n_visdrone.py")
+    config.classes = tuple(meta["dataset_meta"]["classes"])
+    config.imgsz = meta["imgsz"]
+    config.data_root = meta["data_root"]
+    config.model = _checked(meta["model"], source)
+    return config
+
+
+def _checked(node: Any, source: str) -> Any:
+    if isinstance(node, (list, tuple)):
+        return type(node)(_checked(item, source) for item in node)
+    if not isinstance(node, dict):
+        return node
+    if node.get("_scope_", "mmyolo") not in _SCOPES or _is_unknown(node.get("type", "nms")):
+        raise UserError(
+            f"{source} names the part {node.get('type')!r}, which is not registered or not safe to build. "
+            "If it is your own block, add --import with the module that registers it."
+        )
+    return {key: _checked(value, source) for key, value in node.items() if key not in _DROPPED_KEYS}
+
+
+def _is_unknown(type_name: Any) -> bool:
+    if type_name in _NMS_TYPES:
+        return False
+    scope, _, name = str(type_name).rpartition(".")
+    if scope and scope not in _SCOPES:
+        return True
+    for package in (scope,) if scope else _SCOPES:
+        registries = importlib.import_module(f"{package}.registry")
+        for registry in (registries.MODELS, registries.TASK_UTILS):
+            registry.import_from_location()
+            if part := registry.module_dict.get(name) or registry.parent.module_dict.get(name):
+                return bool(part.__module__.startswith("mmdet.") and _OPENS_FILES.search(part.__module__))
+    return True

@@ -1,0 +1,66 @@
+"""Finding a config and applying a user's options to it."""
+
+import difflib
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from mmengine.config import Config
+
+import uav_mmyolo.registry  # noqa: F401
+from uav_mmyolo.errors import UserError
+from uav_mmyolo.paths import shipped_configs
+
+# Read by MMEngine's runner, though our configs do not set them.
+_OPTIONAL_SETTINGS = {
+    "work_dir",
+    "custom_hooks",
+    "param_scheduler",
+    "find_unused_parameters",
+    "sync_bn",
+    "launcher",
+    "model_wrapper_cfg",
+    "experiment_name",
+    "compile",
+}
+
+
+def find_config(path_or_name: str | Path) -> Path:
+    path, shipped = Path(path_or_name), shipped_configs()
+    if path.is_file():
+        return path
+    name = path.name.removesuffix(".py")
+    if name in shipped and path.parts[0] in (path.name, "configs"):
+        return shipped[name]
+    closest = difflib.get_close_matches(name, shipped, cutoff=0)
+    raise UserError(f"{path} is neither a file nor a shipped config. The closest are {', '.join(closest)}.")
+
+
+def load_config(path_or_name: str | Path, options: Mapping[str, Any] | None = None) -> Config:
+    """Read a config, given by path or by a shipped config's name, and apply `--cfg-options` to it."""
+    path = find_config(path_or_name)
+    # So that `custom_imports` finds a module that lies beside the config.
+    if (folder := str(path.absolute().parent)) not in sys.path:
+        sys.path.append(folder)
+    try:
+        config = Config.fromfile(path)
+    except Exception as error:  # A config is the user's own code.
+        cause = error.__cause__ or error
+        raise UserError(f"{path} is not a valid config: {type(cause).__name__}: {cause}") from error
+    if missing := [fact for fact in ("model", "classes", "imgsz") if fact not in config]:
+        raise UserError(f"{path} sets no {missing[0]}. Inherit from uav_mmyolo::yolov8n_visdrone.py.")
+    known = {*config, *_OPTIONAL_SETTINGS}
+    for option in options or {}:
+        if (name := option.partition(".")[0]) not in known:
+            closest = difflib.get_close_matches(name, known, cutoff=0)
+            raise UserError(
+                f"--cfg-options {option}: there is no such setting. Closest: {', '.join(closest)}."
+            )
+    try:
+        config.merge_from_dict(dict(options or {}))
+    except (KeyError, TypeError, AttributeError) as error:
+        raise UserError(f"--cfg-options does not fit {path}: {error}") from error
+    if not isinstance(config.imgsz, int) or not 32 <= config.imgsz <= 8192 or config.imgsz % 32:
+        raise UserError(f"imgsz must be a multiple of 32, from 32 to 8192, not {config.imgsz}.")
+    return config

@@ -1,0 +1,1 @@
+"""Detectors and their registered parts."""

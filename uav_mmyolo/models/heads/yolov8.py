@@ -1,0 +1,136 @@
+"""YOLOv8's head: decoding, and MMYOLO's losses computed on the positives alone."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from mmdet.structures import DetDataSample
+from mmengine.dist import get_world_size
+from mmengine.model import BaseModule
+from mmengine.registry import MODELS, TASK_UTILS
+from mmengine.structures import InstanceData
+from torch import Tensor
+from torch.nn import functional
+
+from uav_mmyolo.compat.precision import autocast
+from uav_mmyolo.geometry.suppression import select_detections
+from uav_mmyolo.models.assigners.priors import PriorGrid
+from uav_mmyolo.models.assigners.task_aligned import Targets
+
+
+def decode_boxes(side_logits: Tensor, centres: Tensor, strides: Tensor) -> Tensor:
+    """Corners (..., 4) from each side's distribution (..., 4, bins) over distances from the centre."""
+    bins = torch.arange(side_logits.shape[-1], device=side_logits.device).float()
+    distances = side_logits.softmax(-1, dtype=torch.float32) @ bins * strides
+    return torch.cat([centres - distances[..., :2], centres + distances[..., 2:]], -1)
+
+
+@MODELS.register_module()
+class SparseYOLOv8Head(BaseModule):
+    """Has the losses of MMYOLO's `YOLOv8Head`, always in float32, and can leave regions out of them.
+
+    Args:
+        head_module: The layers, such as `YOLOv8Towers`.
+        loss_bbox: Gives one loss for each pair of corner boxes.
+    """
+
+    def __init__(
+        self,
+        in_channels: Sequence[int],
+        num_classes: int,
+        head_module: dict[str, Any],
+        loss_bbox: dict[str, Any],
+        train_cfg: dict[str, Any],
+        test_cfg: dict[str, Any],
+        strides: Sequence[int] = (8, 16, 32),
+        cls_weight: float = 0.5,
+        dfl_weight: float = 1.5,
+    ) -> None:
+        super().__init__()
+        self.strides, self.test_cfg = strides, test_cfg
+        self.cls_weight, self.dfl_weight = cls_weight, dfl_weight
+        shape = {"in_channels": in_channels, "num_classes": num_classes, "strides": strides}
+        self.head_module = MODELS.build(head_module, default_args=shape)
+        self.loss_bbox = MODELS.build(loss_bbox)
+        self.assigner = TASK_UTILS.build(train_cfg["assigner"])
+
+    def _grid(self, levels: Sequence[Tensor]) -> PriorGrid:
+        return PriorGrid([level.shape[2:] for level in levels], self.strides, levels[0].device)
+
+    def forward(self, levels: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
+        """Float32 corners (B, priors, 4) in input pixels, and confidences (B, priors, classes)."""
+        class_logits, side_logits = self.head_module(levels)
+        grid = self._grid(levels)
+        with autocast(class_logits.device, torch.float32):
+            return decode_boxes(side_logits, grid.centres, grid.strides), class_logits.float().sigmoid()
+
+    def predict(
+        self, levels: Sequence[Tensor], samples: Sequence[DetDataSample], rescale: bool = True
+    ) -> list[InstanceData]:
+        settings = self.test_cfg
+        results = []
+        for xyxy, scores, sample in zip(*(dense.detach().cpu().numpy() for dense in self(levels)), samples):
+            found = select_detections(
+                xyxy,
+                scores,
+                settings["score_thr"],
+                settings["nms"]["iou_threshold"],
+                settings["max_per_img"],
+                settings["multi_label"],
+            )
+            boxes = torch.from_numpy(found.xyxy)
+            if rescale:
+                height, width = sample.ori_shape
+                boxes = boxes / boxes.new_tensor(sample.scale_factor).repeat(2)
+                boxes = boxes.clamp(min=0).minimum(boxes.new_tensor([width, height, width, height]))
+            confidences, labels = torch.from_numpy(found.scores), torch.from_numpy(found.labels)
+            results.append(InstanceData(bboxes=boxes, scores=confidences, labels=labels))
+        return results
+
+    def loss(self, levels: Sequence[Tensor], batch: dict[str, Tensor]) -> dict[str, Tensor]:
+        """`batch` has rows of (image, label, x1, y1, x2, y2) in `bboxes_labels` and optionally `ignored`."""
+        class_logits, side_logits = self.head_module(levels)
+        with autocast(class_logits.device, torch.float32):
+            return self.loss_by_logits(class_logits.float(), side_logits, self._grid(levels), batch)
+
+    def loss_by_logits(
+        self, class_logits: Tensor, side_logits: Tensor, grid: PriorGrid, batch: dict[str, Tensor]
+    ) -> dict[str, Tensor]:
+        boxes = batch["bboxes_labels"]
+        targets = Targets(boxes[:, 0].long(), boxes[:, 1].long(), boxes[:, 2:].contiguous())
+        all_xyxy = decode_boxes(side_logits.detach(), grid.centres, grid.strides)
+        rows, objects, weights = self.assigner(all_xyxy, class_logits, grid, targets)
+
+        # Binary cross-entropy is softplus(logit) - target * logit, and nearly every target is 0.
+        prior_losses = functional.softplus(class_logits).flatten(0, 1)
+        if len(ignored := batch.get("ignored", boxes[:0])):
+            regions, priors = grid.inside(ignored[:, 2:])
+            counts = prior_losses.new_ones(len(prior_losses), 1)
+            counts.index_fill_(0, ignored[regions, 0].long() * len(grid) + priors, 0).index_fill_(0, rows, 1)
+            prior_losses = prior_losses * counts
+        positive_logits = class_logits.flatten(0, 1)[rows, targets.labels[objects]]
+        class_loss = prior_losses.sum() - (weights * positive_logits).sum()
+
+        # Boxes are compared in strides.
+        strides = grid.strides[rows % len(grid)]
+        centres, target_xyxy = grid.centres[rows % len(grid)] / strides, targets.xyxy[objects] / strides
+        sides = side_logits.flatten(0, 1).index_select(0, rows).float()
+        box_losses = self.loss_bbox(decode_boxes(sides, centres, torch.ones_like(strides)), target_xyxy)
+        distances = torch.cat([centres - target_xyxy[:, :2], target_xyxy[:, 2:] - centres], 1)
+
+        # Gradients are sums over images, and DDP's averaging over ranks is undone.
+        scale = len(class_logits) * get_world_size() / weights.sum().clamp(min=1)
+        return {
+            "loss_cls": scale * self.cls_weight * class_loss,
+            "loss_bbox": scale * (weights * box_losses).sum(),
+            "loss_dfl": scale
+            * self.dfl_weight
+            * (weights * _distribution_focal_loss(sides, distances)).sum(),
+        }
+
+
+def _distribution_focal_loss(side_logits: Tensor, distances: Tensor) -> Tensor:
+    """Cross-entropy against the two bins around each (N, 4) distance, averaged over the sides."""
+    bins = torch.arange(side_logits.shape[2], device=distances.device)
+    shares = (1 - (distances.clamp(0, len(bins) - 1.01)[..., None] - bins).abs()).clamp(min=0)
+    return -(shares * side_logits.log_softmax(2)).sum(2).mean(1)
