@@ -13,6 +13,7 @@ from uav_mmyolo.datasets.readers.layout import Boxes
 from uav_mmyolo.datasets.readers.problems import DataProblems
 from uav_mmyolo.datasets.readers.text import MAX_INDEX_BYTES, parse_numbers, read_text
 from uav_mmyolo.datasets.records import BoxKind
+from uav_mmyolo.geometry.boxes import xywh_to_xyxy
 
 _CROWD_FLAGS = {"0": False, "False": False, "None": False, "1": True, "True": True}
 
@@ -29,10 +30,9 @@ class CocoImage:
     def boxes(self, labels: dict[int, int]) -> Boxes:
         """`labels` gives the label of each category id."""
         table = np.array(self.rows, np.float64).reshape(-1, 7)
-        table[:, 2:4] += table[:, :2]
         kinds = np.where(table[:, 6], BoxKind.CROWD.value, BoxKind.OBJECT.value).astype(np.uint8)
         classes = np.array([labels[int(row[5])] for row in self.rows], np.int64)
-        return Boxes(table[:, :4], classes, kinds, self.size_wh, areas=table[:, 4].copy())
+        return Boxes(xywh_to_xyxy(table[:, :4]), classes, kinds, self.size_wh, areas=table[:, 4].copy())
 
 
 class CocoFile:

@@ -1,6 +1,6 @@
 """Matching images to their label files, and to the lists that divide them into splits."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from pathlib import Path, PureWindowsPath
 
 from uav_mmyolo.datasets.listing import list_files, walk_folders
@@ -32,14 +32,15 @@ def pair_files(images: Path, label_files: Iterable[Path], read_boxes: Callable[[
     return listing
 
 
-def pair_trees(
-    images: Path, labels: Path, suffix: str, read_boxes: Callable[[Path], Boxes]
-) -> Iterator[tuple[Path, Listing]]:
-    """`pair_files` for each folder at or below `images`, with its twin below `labels`."""
-    tops = [top for top in (images, labels) if top.is_dir()]
-    for below in sorted({folder.relative_to(top) for top in tops for folder in walk_folders(top)}):
-        label_files = list_files(labels / below, {suffix}) if (labels / below).is_dir() else []
-        yield images / below, pair_files(images / below, label_files, read_boxes)
+def twin_folders(images: Path, labels: Path) -> list[tuple[Path, Path]]:
+    """Each folder at or below `images`, with its twin below `labels`. One of the two may not exist."""
+    tops = [top for top in {images, labels} if top.is_dir()]
+    branches = {folder.relative_to(top) for top in tops for folder in walk_folders(top)}
+    return [(images / branch, labels / branch) for branch in sorted(branches)]
+
+
+def pair_folders(images: Path, labels: Path, suffix: str, read_boxes: Callable[[Path], Boxes]) -> Listing:
+    return pair_files(images, list_files(labels, {suffix}) if labels.is_dir() else [], read_boxes)
 
 
 def divide_by_lists(folder: Path, entries: Iterable[Entry]) -> dict[str, Listing]:

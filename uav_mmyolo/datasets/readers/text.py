@@ -68,8 +68,10 @@ class LabelRows:
         return table if table.shape[1] == width and np.isfinite(table).all() else None
 
     def reject(self, faulty: np.ndarray, remedy: str) -> None:
-        """Report the rows of an (N,) bool mask as one problem. A row is reported for its first fault only."""
-        rows = [row for row in faulty.nonzero()[0].tolist() if row not in self._rejected]
+        """Report the rows of an (N,) or (N, C) bool mask as one problem, each for its first fault only."""
+        if not np.count_nonzero(faulty):
+            return
+        rows = sorted(set(faulty.nonzero()[0].tolist()) - self._rejected)
         if not rows:
             return
         self._rejected.update(rows)

@@ -10,6 +10,7 @@ from uav_mmyolo.datasets.readers.layout import Boxes, Layout, Listing, split_in,
 from uav_mmyolo.datasets.readers.pairing import is_documentation, pair_files
 from uav_mmyolo.datasets.readers.text import LabelRows, outside
 from uav_mmyolo.datasets.records import NO_CLASS, BoxKind
+from uav_mmyolo.geometry.boxes import xywh_to_xyxy
 
 CLASSES = (
     "pedestrian",
@@ -50,15 +51,14 @@ def find(root: Path) -> Layout | None:
 def read_boxes(path: Path) -> Boxes:
     rows = LabelRows(path)
     table = rows.table("left,top,width,height,flag,category,truncation,occlusion", ",")
-    rows.reject(np.minimum(table[:, 2], table[:, 3]) < 0, "Width and height cannot be negative.")
+    rows.reject(table[:, 2:4] < 0, "Width and height cannot be negative.")
     rows.reject(outside(table[:, 4], 0, 1), "The fifth value is a flag, 0 or 1. Is this a result file?")
     rows.reject(outside(table[:, 5], 0, len(_LABELS) - 1), "The sixth value is a category, 0 to 11.")
     rows.finish()
     categories = table[:, 5].astype(np.int64)
     labels, kinds = _LABELS[categories], _KINDS[categories]
     kinds[(table[:, 4] == 0) & (labels != NO_CLASS)] = BoxKind.UNSCORED.value
-    table[:, 2:4] += table[:, :2]
-    return Boxes(table[:, :4], labels, kinds)
+    return Boxes(xywh_to_xyxy(table[:, :4]), labels, kinds)
 
 
 def _find_parts(root: Path) -> list[tuple[Path, list[Path]]]:

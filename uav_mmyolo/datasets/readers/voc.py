@@ -10,7 +10,7 @@ import numpy as np
 
 from uav_mmyolo.datasets.listing import list_files, list_folders, subfolder
 from uav_mmyolo.datasets.readers.layout import Boxes, Entry, Layout, Listing, split_in, split_of
-from uav_mmyolo.datasets.readers.pairing import divide_by_lists, note_unlisted, pair_trees
+from uav_mmyolo.datasets.readers.pairing import divide_by_lists, note_unlisted, pair_folders, twin_folders
 from uav_mmyolo.datasets.readers.problems import DataProblems
 from uav_mmyolo.datasets.readers.voc_xml import Annotation, read_annotation
 from uav_mmyolo.datasets.records import BoxKind
@@ -30,7 +30,10 @@ def find(root: Path) -> Layout | None:
     parts: list[tuple[str, Listing]] = []
     withheld, has_xml = Listing(), False
     for folder, images, labels in _find_parts(root, _KIT_DEPTH):
-        listings = list(pair_trees(images, labels, ".xml", annotations.read_boxes))
+        listings = [
+            (where, pair_folders(where, twin, ".xml", annotations.read_boxes))
+            for where, twin in twin_folders(images, labels)
+        ]
         entries = [entry for _, listing in listings for entry in listing.entries]
         lists = _list_folder(folder)
         listed = divide_by_lists(lists, entries) if lists else {}

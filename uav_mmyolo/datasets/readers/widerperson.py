@@ -41,7 +41,7 @@ def read_boxes(path: Path) -> Boxes:
             )
     table = rows.table("class x1 y1 x2 y2")
     rows.reject(outside(table[:, 0], 1, _LAST_CATEGORY), f"The class must be 1 to {_LAST_CATEGORY}.")
-    rows.reject((table[:, 3:] - table[:, 1:3]).min(axis=1) < 0, "The top left corner must come first.")
+    rows.reject(table[:, 3:] < table[:, 1:3], "The top left corner must come first.")
     rows.finish()
     # Ignore regions and crowds may hold people of any class, so each becomes a crowd of every class.
     people, areas = table[table[:, 0] <= len(CLASSES)], table[table[:, 0] > len(CLASSES)]

@@ -7,14 +7,14 @@ from pathlib import Path, PureWindowsPath
 
 import numpy as np
 
-from uav_mmyolo.datasets.listing import list_files, list_folders, subfolder
+from uav_mmyolo.datasets.listing import list_folders, subfolder
 from uav_mmyolo.datasets.readers.layout import Boxes, Entry, Layout, Listing, split_in, split_of
 from uav_mmyolo.datasets.readers.pairing import (
     divide_by_lists,
     note_unlisted,
-    pair_files,
-    pair_trees,
+    pair_folders,
     select_listed,
+    twin_folders,
 )
 from uav_mmyolo.datasets.readers.problems import DataProblems
 from uav_mmyolo.datasets.readers.text import LabelRows, outside, parse_numbers
@@ -90,7 +90,7 @@ class _Reader:
         self.root = root
         self.description = description
         self._parsed: dict[Path, Boxes] = {}
-        self._entries_in = cache(self._pair_folder)
+        self._pair = cache(lambda images, labels: pair_folders(images, labels, ".txt", self.read_boxes))
 
     def layout(self, splits: dict[str, Listing], notes: list[str]) -> Layout | None:
         if not any(listing.has_label_files for listing in splits.values()):
@@ -110,11 +110,11 @@ class _Reader:
         folders = [subfolder(top, "images") or top for top in tops]
         if images := subfolder(self.root, "images"):
             folders.append(images)
-        elif not tops and any(entry.label_file for entry in self._entries_in(self.root).values()):
+        elif not tops and any(entry.label_file for entry in self._pair(self.root, self.root).entries):
             folders.append(self.root)
         splits: dict[str, Listing] = {}
         for folder in folders:
-            for where, listing in pair_trees(folder, _label_folder(folder), ".txt", self.read_boxes):
+            for where, listing in self._pair_tree(folder):
                 if listing.entries or listing.problems:
                     splits.setdefault(split_of(where, self.root), Listing()).extend(listing)
         return splits
@@ -135,22 +135,24 @@ class _Reader:
         return next((Path(os.path.normpath(found)) for found in candidates if os.path.exists(found)), None)  # noqa: PTH110 (never raises)
 
     def list_source(self, source: Path) -> Listing:
+        """The images of a folder, or of a file that lists them."""
         if not source.is_dir():
-            folder_of = cache(self.locate)
-            return select_listed(
-                source, lambda path: self._entries_in(folder_of(str(path.parent))).get(path.name)
-            )
-        images, whole = subfolder(source, "images") or source, Listing()
-        for _, listing in pair_trees(images, _label_folder(images), ".txt", self.read_boxes):
+            entries_in = cache(self._entries_by_name)
+            return select_listed(source, lambda path: entries_in(str(path.parent)).get(path.name))
+        whole = Listing()
+        for _, listing in self._pair_tree(subfolder(source, "images") or source):
             whole.extend(listing)
         return whole
 
-    def _pair_folder(self, images: Path | None) -> dict[str, Entry]:
-        if images is None or not images.is_dir():
-            return {}
-        labels = _label_folder(images)
-        label_files = list_files(labels, {".txt"}) if labels.is_dir() else []
-        return {entry.image.name: entry for entry in pair_files(images, label_files, self.read_boxes).entries}
+    def _entries_by_name(self, written_folder: str) -> dict[str, Entry]:
+        images = self.locate(written_folder)
+        entries = self._pair(images, _label_folder(images)).entries if images else []
+        return {entry.image.name: entry for entry in entries}
+
+    def _pair_tree(self, top: Path) -> list[tuple[Path, Listing]]:
+        return [
+            (images, self._pair(images, labels)) for images, labels in twin_folders(top, _label_folder(top))
+        ]
 
     def read_boxes(self, path: Path) -> Boxes:
         return self._parsed.get(path) or _read_boxes(path, self.description)
@@ -180,14 +182,14 @@ def _read_boxes(path: Path, description: Description | None) -> Boxes:
     count = len(description.names) if description else MAX_CLASSES
     origin = f", as {description.path.name} names {count}" if description else ""
     rows.reject(outside(table[:, 0], 0, count - 1), f"The class must be 0 to {count - 1}{origin}.")
-    centres, sizes = table[:, 1:3], table[:, 3:]
+    centres, halves = table[:, 1:3], table[:, 3:] / 2
     rows.reject(
-        np.abs(table[:, 1:]).max(axis=1) > _LARGEST_FRACTION,
+        np.abs(table[:, 1:]) > _LARGEST_FRACTION,
         "These look like pixels. YOLO takes fractions: divide by the image's width and height.",
     )
-    rows.reject(np.minimum(sizes[:, 0], sizes[:, 1]) < 0, "Width and height cannot be negative.")
+    rows.reject(halves < 0, "Width and height cannot be negative.")
     rows.finish()
-    xyxy = np.concatenate([centres - sizes / 2, centres + sizes / 2], axis=1)
+    xyxy = np.concatenate([centres - halves, centres + halves], axis=1)
     kinds = np.full(len(table), BoxKind.OBJECT.value, np.uint8)
     return Boxes(xyxy, table[:, 0].astype(np.int64), kinds, normalised=True)
 
