@@ -50,7 +50,7 @@ def read_coco_results(path: Path, dataset: DataSet, split: Split) -> list[Detect
     table = np.empty((len(entries), 7))
     for row, entry in enumerate(entries):
         try:
-            left, top, width, height = entry["bbox"] if isinstance(entry["bbox"], list) else ()
+            left, top, width, height = entry["bbox"] if isinstance(entry["bbox"], list) else []
             image = image_of.get(_id_text(entry["image_id"]), UNKNOWN)
             label = label_of.get(_id_text(entry["category_id"]), UNKNOWN)
             table[row] = left, top, width, height, entry["score"], label, image
