@@ -1,0 +1,116 @@
+"""Predicting a split, on one rank or several, and scoring it."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tqdm import tqdm
+
+from uav_mmyolo.datasets.classes import match_classes
+from uav_mmyolo.datasets.readers import read_dataset
+from uav_mmyolo.datasets.records import DataSet, ImageRecord, Split
+from uav_mmyolo.datasets.validation import ensure_validation
+from uav_mmyolo.errors import UserError
+from uav_mmyolo.evaluation.scoring import Evaluation, score_detections
+from uav_mmyolo.geometry.detections import Detections
+from uav_mmyolo.inference.detector import Detector
+from uav_mmyolo.inference.runtimes import Runtime, open_runtime
+
+BOXES_PER_OBJECT = 3
+
+
+@dataclass(frozen=True, eq=False)
+class SplitResult:
+    """`detections` has the data's labels. `evaluation` is None where there are no objects to score."""
+
+    dataset: DataSet
+    split: Split
+    detections: list[Detections]
+    evaluation: Evaluation | None
+
+    @property
+    def scores(self) -> dict[str, dict[str, float | None]]:
+        return self.evaluation.scores if self.evaluation else {}
+
+
+def detection_limit(max_per_img: int, records: Sequence[ImageRecord]) -> int:
+    """A config's cap on boxes per image, raised so that it costs no score in the most crowded one."""
+    return max(max_per_img, *(BOXES_PER_OBJECT * int(record.objects.sum()) for record in records))
+
+
+def read_split(data: Path, split: str) -> tuple[DataSet, Split]:
+    dataset = read_dataset(data, [split])
+    if split == "val":
+        dataset = ensure_validation(dataset)
+    return dataset, dataset.split(split)
+
+
+def score_model(
+    model: Path | Runtime,
+    data: Path | None = None,
+    split: str = "val",
+    tile: int = 0,
+    imgsz: int | None = None,
+) -> SplitResult:
+    """Predict a split as validation does during training, and score it. Nothing is written.
+
+    In a process group the ranks share the images, and each gets the whole result.
+
+    Args:
+        model: A checkpoint, which runs in float32, an exported model, or a runtime that is already open.
+        data: The data set's folder. By default, the one that the model was trained on.
+        tile: As `Detector`'s, but never automatic.
+    """
+    runtime = model if isinstance(model, Runtime) else open_runtime(model, float32=True)
+    dataset, chosen = read_split(data or _training_data(runtime), split)
+    to_data_label = match_classes(runtime.card.classes, dataset.classes)
+    detector = Detector(runtime, tile=tile, imgsz=imgsz)
+    scoring = runtime.card.scoring
+    detector.thresholds = replace(scoring, limit=detection_limit(scoring.limit, chosen.records))
+
+    rank, ranks = _rank_and_ranks()
+    paths = [record.path for record in chosen.records[rank::ranks]]
+    progress = tqdm(detector.stream(paths), "Predicting", len(paths), unit="image", disable=rank > 0)
+    detections = [Detections(found.xyxy, found.scores, to_data_label[found.labels]) for found in progress]
+    if ranks > 1:
+        from mmengine.dist import all_gather_object
+
+        shares = all_gather_object(detections)
+        detections = [shares[index % ranks][index // ranks] for index in range(len(chosen.records))]
+    if not any(record.objects.any() for record in chosen.records):
+        return SplitResult(dataset, chosen, detections, None)
+    evaluation = score_detections(chosen.records, detections, len(dataset.classes))
+    return SplitResult(dataset, chosen, detections, evaluation)
+
+
+def _training_data(runtime: Runtime) -> Path:
+    root = runtime.card.data_root
+    if root is None or not Path(root).exists():
+        reason = f"{root}, which the model was trained on, is absent" if root else "The model names no data"
+        raise UserError(f"{reason}. Give the data set's folder with --data.")
+    return Path(root)
+
+
+def is_launched() -> bool:
+    """Whether a launcher may have started this process. If not, an exported model needs no torch."""
+    return "WORLD_SIZE" in os.environ
+
+
+def _rank_and_ranks() -> tuple[int, int]:
+    if not is_launched():
+        return 0, 1
+    from mmengine.dist import get_dist_info
+
+    return get_dist_info()
+
+
+def write_outputs(out: Path, result: SplitResult) -> str:
+    """Write result files and, if it was scored, reports. Returns the per-class table, or nothing."""
+    from uav_mmyolo.evaluation.results import write_results
+    from uav_mmyolo.reports.score_report import write_score_report  # Loads Matplotlib.
+
+    write_results(out, result.dataset, result.split, result.detections)
+    if result.evaluation is None:
+        return ""
+    return write_score_report(out, result.dataset, result.split, result.detections, result.evaluation)

@@ -1,0 +1,157 @@
+"""Checkpoints in PyTorch: our detectors by their dense output, upstream's by MMDetection's `predict`."""
+
+import threading
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from mmdet.structures import DetDataSample
+from mmengine.config import Config
+from torch import Tensor, nn
+
+from uav_mmyolo.compat.precision import autocast, fastest_dtype
+from uav_mmyolo.errors import UserError
+from uav_mmyolo.geometry.detections import Detections
+from uav_mmyolo.inference.card import ModelCard, Thresholds
+from uav_mmyolo.inference.folding import fold_batch_norms
+from uav_mmyolo.inference.runtimes.base import Runtime
+from uav_mmyolo.models.checkpoints import load_detector
+from uav_mmyolo.models.detector import UAVDetector
+
+GPU_BATCH_SIZE = 16
+
+
+def open_checkpoint(
+    path: Path, config: Config | None = None, float32: bool = False, device: str | None = None
+) -> "TorchRuntime":
+    """`config` replaces the checkpoint's own description, as in `load_detector`."""
+    return wrap_model(*load_detector(path, config), float32, device)
+
+
+def wrap_model(
+    model: Any, config: Config, float32: bool = False, device: str | None = None
+) -> "TorchRuntime":
+    """Takes `model` over: its layers are changed for speed, and it can no longer be trained."""
+    runtime = DenseRuntime if isinstance(model, UAVDetector) else UpstreamRuntime
+    return runtime(model, describe(model, config), float32, _choose_device(device))
+
+
+def describe(model: Any, config: Config) -> ModelCard:
+    settings = _final_stage(config.model.test_cfg)
+    scoring = Thresholds(
+        settings.get("score_thr", 0.0),
+        settings.get("nms", {}).get("iou_threshold", 1.0),
+        settings.get("max_per_img", 1000),
+        settings.get("multi_label", True),
+    )
+    return ModelCard(
+        tuple(config.classes), config.imgsz, scoring, str(config.data_root), config.get("source_long_side")
+    )
+
+
+class DenseNetwork(nn.Module):
+    """From uint8 RGB images (B, H, W, 3) to corners and confidences. This is what gets exported."""
+
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, rgb: Tensor) -> tuple[Tensor, Tensor]:
+        return self.model(self.model.data_preprocessor.normalise(rgb))
+
+
+class TorchRuntime(Runtime):
+    name = "pytorch"
+
+    def __init__(self, model: Any, card: ModelCard, float32: bool, device: torch.device) -> None:
+        fold_batch_norms(model.eval())
+        self.model = model.requires_grad_(False).to(device).to(memory_format=torch.channels_last)
+        self.card, self.device = card, device
+        self.dtype = torch.float32 if float32 else fastest_dtype(device)
+        self.precision = str(self.dtype).removeprefix("torch.")
+        self.batch_size = GPU_BATCH_SIZE if device.type == "cuda" else 1
+
+
+class DenseRuntime(TorchRuntime):
+    def __init__(self, model: Any, card: ModelCard, float32: bool, device: torch.device) -> None:
+        super().__init__(model, card, float32, device)
+        self.network = DenseNetwork(self.model)
+
+    def forward(self, rgb: np.ndarray, thresholds: Thresholds, alone: bool) -> list[np.ndarray]:
+        if not alone:
+            _use_one_core()
+        with torch.inference_mode(), autocast(self.device, self.dtype):
+            return [dense.cpu().numpy() for dense in self.network(torch.from_numpy(rgb).to(self.device))]
+
+
+class UpstreamRuntime(TorchRuntime):
+    """Always in float32, as upstream heads would decode their boxes in the lower precision too."""
+
+    def __init__(self, model: Any, card: ModelCard, float32: bool, device: torch.device) -> None:
+        super().__init__(model, card, True, device)
+        self._lock = threading.Lock()
+        self._thresholds = card.scoring
+
+    def forward(self, rgb: np.ndarray, thresholds: Thresholds, alone: bool) -> list[Any]:
+        shape = rgb.shape[1:3]
+        meta = {"img_shape": shape, "ori_shape": shape, "scale_factor": (1.0, 1.0)}
+        data = {
+            "inputs": list(torch.from_numpy(rgb).flip(3).permute(0, 3, 1, 2)),
+            "data_samples": [DetDataSample(metainfo=meta) for _ in rgb],
+        }
+        # Upstream heads keep the last image's priors on themselves, so threads take turns.
+        with self._lock, torch.no_grad():
+            if thresholds != self._thresholds:
+                self._apply(thresholds)
+            return [sample.pred_instances.cpu() for sample in self.model.test_step(data)]
+
+    def select(self, output: Any, thresholds: Thresholds) -> list[Detections]:
+        found = (Detections(rows.bboxes.numpy(), rows.scores.numpy(), rows.labels.numpy()) for rows in output)
+        return [rows[rows.scores > thresholds.min_score] for rows in found]
+
+    def _apply(self, thresholds: Thresholds) -> None:
+        for settings in _final_settings(self.model):
+            settings.update(
+                score_thr=thresholds.min_score,
+                max_per_img=thresholds.limit,
+                multi_label=thresholds.multi_label,
+            )
+            if "nms" in settings:
+                settings["nms"]["iou_threshold"] = thresholds.iou_threshold
+            if thresholds.limit > self.card.scoring.limit and settings.get("nms_pre", -1) > 0:
+                settings["nms_pre"] = max(settings["nms_pre"], 10 * thresholds.limit)
+        self._thresholds = thresholds
+
+
+def _final_stage(test_cfg: Mapping[str, Any]) -> Any:
+    return test_cfg.get("rcnn", test_cfg)
+
+
+def _final_settings(model: Any) -> Iterator[dict[str, Any]]:
+    """Every copy of the last stage's `test_cfg`."""
+    for name in ("roi_head", "bbox_head"):
+        if settings := getattr(getattr(model, name, None), "test_cfg", None):
+            yield settings
+
+
+def _choose_device(name: str | None) -> torch.device:
+    try:
+        device = torch.device(name or ("cuda" if torch.cuda.is_available() else "cpu"))
+        return torch.empty(0, device=device).device  # With the index of this rank's GPU.
+    except (RuntimeError, AssertionError) as error:
+        raise UserError(f"The device {name} cannot be used ({error}). Give cpu, cuda or cuda:N.") from None
+
+
+def _use_one_core() -> None:
+    """For this thread alone. The call also sets what later threads start with, so another undoes that."""
+    if (cores := torch.get_num_threads()) > 1:
+        with _THREAD_SETTING:
+            torch.set_num_threads(1)
+            restorer = threading.Thread(target=torch.set_num_threads, args=(cores,))
+            restorer.start()
+            restorer.join()
+
+
+_THREAD_SETTING = threading.Lock()
