@@ -22,7 +22,13 @@ def ensure_validation(dataset: DataSet) -> DataSet:
     scenes = [_scene(record, dataset.format) for record in records]
     if len(_with_objects(scenes, dataset)) < 2:
         scenes = [str(record.image_id) for record in records]
-    candidates = sorted(_with_objects(scenes, dataset), key=_seeded_rank)
+    sizes, wanted = Counter(scenes), VALIDATION_SHARE * len(records)
+
+    def rank(scene: str) -> tuple[float, bytes]:
+        """A fixed shuffle, but scenes larger than the whole share come last."""
+        return max(sizes[scene], wanted), hashlib.sha256(scene.encode(errors="surrogateescape")).digest()
+
+    candidates = sorted(_with_objects(scenes, dataset), key=rank)
     if len(candidates) < 2:
         raise UserError(
             f"{dataset.root}: there is no val split, and one labelled image is too few to set some aside. "
@@ -30,9 +36,9 @@ def ensure_validation(dataset: DataSet) -> DataSet:
         )
     # The last candidate always stays for training, and the first always leaves.
     backgrounds = set(scenes).difference(candidates)
-    sizes, held_out, count = Counter(scenes), set(), 0
-    for scene in [candidates[0], *sorted([*candidates[1:-1], *backgrounds], key=_seeded_rank)]:
-        if count >= VALIDATION_SHARE * len(records):
+    held_out, count = set(), 0
+    for scene in [candidates[0], *sorted([*candidates[1:-1], *backgrounds], key=rank)]:
+        if count >= wanted:
             break
         held_out.add(scene)
         count += sizes[scene]
@@ -51,7 +57,3 @@ def _with_objects(scenes: list[str], dataset: DataSet) -> set[str]:
 def _scene(record: ImageRecord, data_format: str) -> str:
     """VisDrone's names start with their sequence, and Roboflow's augmented copies with their source."""
     return record.path.stem.partition("_" if data_format == "visdrone" else ".rf.")[0]
-
-
-def _seeded_rank(scene: str) -> bytes:
-    return hashlib.sha256(scene.encode(errors="surrogateescape")).digest()

@@ -66,12 +66,14 @@ class CocoFile:
         return items
 
     def _report(self, key: str, index: int, item: dict[str, Any], fault: str) -> None:
-        self.problems.append(f"{self.path}: {key}[{index}] (id {item.get('id')!r}) {fault}.")
+        identity = f" (id {item['id']!r})" if "id" in item else ""
+        self.problems.append(f"{self.path}: {key}[{index}]{identity} {fault}.")
 
     def _read_categories(self, categories: list[dict[str, Any]]) -> dict[int, str]:
         names: dict[int, str] = {}
         for index, category in enumerate(categories):
-            number, name = _identifier(category.get("id")), str(category.get("name", "")).strip()
+            number, written = _identifier(category.get("id")), category.get("name")
+            name = str(written).strip() if isinstance(written, str | int) else ""
             if not isinstance(number, int) or number in names or not name:
                 self._report("categories", index, category, "needs a name, and a whole-number id of its own")
             else:

@@ -67,6 +67,9 @@ def select_listed(list_file: Path, look_up: Callable[[PureWindowsPath], Entry | 
             listing.problems.append(
                 f"{list_file}:{number}: there is no image {line[:200]!r}. Restore it, or remove the line."
             )
+    # Scripts that divide a data set often leave an empty list of test images, but never of train images.
+    if split_in(list_file.stem) == "train" and not listing.entries and not listing.problems:
+        listing.problems.append(f"{list_file}: lists no image. Fill it in, or remove it.")
     return listing
 
 

@@ -1,6 +1,7 @@
 """Label files as text, and as tables of numbers that remember their line numbers."""
 
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -35,7 +36,7 @@ def read_text(path: Path, limit: int = MAX_LABEL_BYTES) -> str:
 def read_lines(path: Path, limit: int = MAX_LABEL_BYTES) -> list[tuple[int, str]]:
     """(line number, text) of each line that is not blank, less outer spaces and trailing commas."""
     numbered = enumerate(read_text(path, limit).splitlines(), 1)
-    return [(number, text) for number, line in numbered if (text := line.strip().rstrip(", \t"))]
+    return [(number, text) for number, line in numbered if (text := line.strip().rstrip(",; \t"))]
 
 
 class LabelRows:
@@ -52,7 +53,7 @@ class LabelRows:
         width = len(columns.split(delimiter))
         table = self.uniform_table(width, delimiter)
         if table is None:
-            rows = [parse_numbers(text.split(delimiter)) for _, text in self.lines]
+            rows = [parse_numbers(_fields(text, delimiter)) for _, text in self.lines]
             self.reject(np.array([len(row) != width for row in rows]), f"Write {width} numbers: {columns}.")
             table = np.array([row if len(row) == width else [0.0] * width for row in rows])
         return table
@@ -93,6 +94,11 @@ def parse_numbers(fields: Iterable[Any]) -> list[float]:
     except (ValueError, TypeError, OverflowError):
         return []
     return numbers if abs(sum(numbers)) < float("inf") else []
+
+
+def _fields(text: str, delimiter: str | None) -> list[str]:
+    """A spreadsheet may save a comma-separated row with semicolons, tabs or quotes."""
+    return re.split(r"[,;\t]", text.replace('"', "")) if delimiter else text.split()
 
 
 def outside(values: np.ndarray, lowest: int, highest: int) -> np.ndarray:
