@@ -70,6 +70,14 @@ def test_a_jpeg_may_have_a_trailer_but_must_have_its_end(tmp_path):
             read(path)
 
 
+def test_a_jpeg_that_states_a_huge_size_is_refused_by_its_header(tmp_path):
+    gradient().save(tmp_path / "a.jpg")
+    header = (tmp_path / "a.jpg").read_bytes().replace(struct.pack(">HH", 64, 96), b"\xea\x60" * 2, 1)
+    (tmp_path / "a.jpg").write_bytes(header)
+    with pytest.raises(UserError, match="over the limit of 175,000,000 pixels"):
+        read_image(tmp_path / "a.jpg")
+
+
 def test_unusable_files_are_named(tmp_path):
     path = tmp_path / "a.bmp"
     with pytest.raises(UserError, match=r"a\.bmp: No such file"):
@@ -80,5 +88,5 @@ def test_unusable_files_are_named(tmp_path):
     gradient().save(path)
     whole = path.read_bytes()
     path.write_bytes(whole[:18] + struct.pack("<ii", 20000, 20000) + whole[26:])
-    with pytest.raises(UserError, match=r"a\.bmp: 20000x20000 is over the limit"):
+    with pytest.raises(UserError, match=r"a\.bmp: the image is over the limit"):
         read_image(path)

@@ -1,7 +1,6 @@
 """Image files: Pillow reads the header, OpenCV decodes the pixels."""
 
 import os
-import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,15 +10,16 @@ from typing import BinaryIO
 import cv2
 import numpy as np
 from PIL import BmpImagePlugin, ExifTags, JpegImagePlugin, PngImagePlugin, TiffImagePlugin, WebPImagePlugin
+from PIL.Image import DecompressionBombError
 from PIL.ImageFile import ImageFile
 
 from uav_mmyolo.errors import UserError
 from uav_mmyolo.geometry.resizing import fitted_size, resize
 
-MAX_PIXELS = 250_000_000
+MAX_PIXELS = 175_000_000  # Just below the size at which Pillow refuses a header.
 MAX_IMAGE_BYTES = 1 << 30
 
-# Image.open would apply Pillow's own pixel limit, which aerial survey cameras exceed.
+# Image.open would also parse the index of previews in a drone camera's JPEG, and warn of its faults.
 _FORMATS = (
     JpegImagePlugin.JpegImageFile,
     PngImagePlugin.PngImageFile,
@@ -27,7 +27,6 @@ _FORMATS = (
     TiffImagePlugin.TiffImageFile,
     WebPImagePlugin.WebPImageFile,
 )
-_PILLOW_ERRORS = (SyntaxError, OSError, ValueError, EOFError, struct.error)
 _END_OF_JPEG = b"\xff\xd9"
 _REDUCTIONS = {8: cv2.IMREAD_REDUCED_COLOR_8, 4: cv2.IMREAD_REDUCED_COLOR_4, 2: cv2.IMREAD_REDUCED_COLOR_2}
 # EXIF orientations 5-8 start with a transposition. These are cv2.flip's codes for what remains.
@@ -85,9 +84,7 @@ def _read_header(path: Path, file: BinaryIO) -> _Header:
     image = _identify(path, file)
     width, height = image.size
     if width * height > MAX_PIXELS:
-        raise UserError(
-            f"{path}: {width}x{height} is over the limit of {MAX_PIXELS:,} pixels. Cut the image into tiles."
-        )
+        raise _too_many_pixels(path)
     if image.format == "JPEG" and not _jpeg_is_complete(file):
         raise UserError(f"{path}: the image is cut short. Copy it again, or remove it.")
     orientation = _orientation(image)
@@ -99,9 +96,15 @@ def _identify(path: Path, file: BinaryIO) -> ImageFile:
         file.seek(0)
         try:
             return image_format(file)
-        except _PILLOW_ERRORS:
+        except DecompressionBombError:
+            raise _too_many_pixels(path) from None
+        except Exception:  # Pillow's parsers raise errors of any type on a damaged header.
             continue
     raise UserError(f"{path}: not a readable JPEG, PNG, BMP, TIFF or WebP image. Replace it, or remove it.")
+
+
+def _too_many_pixels(path: Path) -> UserError:
+    return UserError(f"{path}: the image is over the limit of {MAX_PIXELS:,} pixels. Cut it into tiles.")
 
 
 def _jpeg_is_complete(file: BinaryIO) -> bool:
@@ -120,7 +123,7 @@ def _orientation(image: ImageFile) -> int:
         return 1
     try:
         orientation = image.getexif().get(ExifTags.Base.Orientation)
-    except _PILLOW_ERRORS:  # Viewers show such an image as it is stored.
+    except Exception:  # Viewers show such an image as it is stored.
         return 1
     return orientation if isinstance(orientation, int) and 1 <= orientation <= 8 else 1
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 IMAGE_SUFFIXES = frozenset({".bmp", ".jfif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"})
+_FILE_SUFFIXES = IMAGE_SUFFIXES | {".txt", ".xml"}
 _LITTER_PREFIXES = (".", "__MACOSX", "@eaDir", "~$")
 
 
@@ -13,17 +14,19 @@ def list_files(folder: Path, suffixes: Collection[str] = IMAGE_SUFFIXES) -> list
 
     Broken links are listed, so that whoever opens them reports them.
     """
-    names = [
-        entry.name
-        for entry in _entries(folder)
-        if entry.name[entry.name.rfind(".") :].lower() in suffixes and not entry.is_dir()
-    ]
-    return [folder / name for name in sorted(names)]
+    files = (entry.name for entry in _entries(folder) if not entry.is_dir(follow_symlinks=False))
+    return [folder / name for name in sorted(files) if _suffix(name) in suffixes]
 
 
 def list_folders(folder: Path) -> list[Path]:
     """The folders in `folder`, by name."""
-    return [folder / name for name in sorted(entry.name for entry in _entries(folder) if entry.is_dir())]
+    # Following a link costs a system call, and a data set may be nothing but links to files.
+    entries = (
+        entry
+        for entry in _entries(folder)
+        if not (entry.is_symlink() and _suffix(entry.name) in _FILE_SUFFIXES)
+    )
+    return [folder / name for name in sorted(entry.name for entry in entries if entry.is_dir())]
 
 
 def walk_folders(top: Path) -> Iterator[Path]:
@@ -47,3 +50,7 @@ def subfolder(folder: Path, *names: str) -> Path | None:
 def _entries(folder: Path) -> list[os.DirEntry[str]]:
     with os.scandir(folder) as entries:
         return [entry for entry in entries if not entry.name.startswith(_LITTER_PREFIXES)]
+
+
+def _suffix(name: str) -> str:
+    return name[name.rfind(".") :].lower()
