@@ -3,7 +3,11 @@
 import importlib
 import pkgutil
 
-import uav_mmyolo.models
+from uav_mmyolo import models
+from uav_mmyolo.datasets import batching, dataset, transforms  # noqa: F401
+from uav_mmyolo.engine import loops, optimiser, progress, runner, schedule  # noqa: F401
+from uav_mmyolo.evaluation import metric  # noqa: F401
 
-for _found in pkgutil.walk_packages(uav_mmyolo.models.__path__, "uav_mmyolo.models."):
-    importlib.import_module(_found.name)
+for _package in (models, transforms):
+    for _found in pkgutil.walk_packages(_package.__path__, f"{_package.__name__}."):
+        importlib.import_module(_found.name)

@@ -11,7 +11,8 @@ _colours_and_flip = [dict(type="RareEffects"), dict(type="JitterHSV"), dict(type
 train_dataloader = dict(
     batch_size="${batch_size}",
     num_workers="auto",
-    sampler=dict(type="SeededSampler"),
+    sampler=dict(type="DefaultSampler", shuffle=True),
+    batch_sampler=dict(type="SeededBatches"),
     collate_fn=dict(type="collate_training_batch"),
     dataset=dict(
         **_dataset,
@@ -44,7 +45,9 @@ test_dataloader = val_dataloader
 val_evaluator = dict(type="ProtocolMetric")
 test_evaluator = val_evaluator
 
-train_cfg = dict(type="ResumableTrainLoop", max_epochs="${max_epochs}", closing_epochs=10, val_interval=1)
+train_cfg = dict(
+    type="ResumableTrainLoop", max_epochs="${max_epochs}", minutes=None, closing_epochs=10, val_interval=1
+)
 val_cfg = dict(type="AveragedWeightsValLoop")
 test_cfg = dict(type="TestLoop")
 

@@ -5,6 +5,7 @@ import contextlib
 import importlib
 import json
 import pkgutil
+import signal
 import sys
 from collections.abc import Callable, Sequence
 
@@ -58,9 +59,9 @@ def execute(run: Callable[[argparse.Namespace], Outcome], args: argparse.Namespa
     except (UserError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 1
-    except KeyboardInterrupt:
-        print("interrupted", file=sys.stderr)
-        return 130
+    except KeyboardInterrupt as interrupt:
+        print(f"\n{str(interrupt) or 'Interrupted.'}", file=sys.stderr)
+        return 128 + getattr(interrupt, "signal_number", signal.SIGINT)
     if outcome.text:  # Empty on all ranks but the first.
         print(json.dumps(outcome.data) if args.json else outcome.text)
     return 0 if outcome.ok else 1

@@ -3,6 +3,7 @@
 import argparse
 import math
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 
@@ -48,3 +49,24 @@ def add_launcher_options(parser: argparse.ArgumentParser) -> None:
         help="what started the ranks (torchrun is recognised without it)",
     )
     parser.add_argument("--local-rank", "--local_rank", type=int, help=argparse.SUPPRESS)
+
+
+def add_budget_options(parser: argparse.ArgumentParser) -> None:
+    """What to train on, and for how long."""
+    parser.add_argument(
+        "--data", type=Path, metavar="P", help="the data set's folder (default: the config's)"
+    )
+    length = parser.add_mutually_exclusive_group()
+    length.add_argument("--epochs", type=positive(int), metavar="N")
+    length.add_argument(
+        "--minutes", type=positive(float), metavar="M", help="fit the whole schedule into this"
+    )
+    parser.add_argument("--batch-size", type=positive(int), metavar="N", help="images per rank")
+    parser.add_argument("--imgsz", type=positive(int), metavar="N", help="the long side, a multiple of 32")
+    add_config_options(parser)
+
+
+def seed(text: str) -> int:
+    if not 0 <= int(text) < 2**32:
+        raise argparse.ArgumentTypeError(f"must be from 0 to {2**32 - 1}, not {text}")
+    return int(text)

@@ -1,0 +1,54 @@
+"""Decoded and scaled frames on disk, which the operating system keeps in memory once for all processes."""
+
+import contextlib
+import os
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from uav_mmyolo.datasets.images import read_image
+from uav_mmyolo.datasets.records import ImageRecord
+from uav_mmyolo.geometry.resizing import fitted_size
+
+
+class FrameCache:
+    """Keeps the first frames that fit into the budget, from the first time that any process reads them.
+
+    Args:
+        folder: Shared by all workers and ranks of a run. None keeps nothing.
+        gigabytes: The budget. It is also held to a quarter of the free disk, which checkpoints need.
+    """
+
+    def __init__(self, records: Sequence[ImageRecord], folder: Path | None, gigabytes: float) -> None:
+        self._records, self._folder = records, folder
+        self._budget = 0.0
+        if folder is not None:
+            folder.mkdir(parents=True, exist_ok=True)
+            self._budget = min(gigabytes * 2**30, shutil.disk_usage(folder).free / 4)
+        self._capacities: dict[int, int] = {}
+
+    def read(self, index: int, long_side: int) -> np.ndarray:
+        """What `read_image` gives for this record."""
+        record = self._records[index]
+        if self._folder is None or index >= self._capacity(long_side):
+            return read_image(record.path, long_side)[0]
+        path = self._folder / f"{index}-{long_side}"
+        with contextlib.suppress(FileNotFoundError):
+            width, height = fitted_size(record.size_wh, long_side)
+            return np.fromfile(path, np.uint8).reshape(height, width, 3)
+        frame = read_image(record.path, long_side)[0]
+        partial = path.with_suffix(f".{os.getpid()}")
+        try:
+            partial.write_bytes(frame.tobytes())
+            partial.replace(path)
+        except OSError:  # A full disk only costs speed.
+            partial.unlink(missing_ok=True)
+        return frame
+
+    def _capacity(self, long_side: int) -> int:
+        if long_side not in self._capacities:
+            sizes = [3 * np.prod(fitted_size(record.size_wh, long_side)) for record in self._records]
+            self._capacities[long_side] = int(np.searchsorted(np.cumsum(sizes), self._budget, "right"))
+        return self._capacities[long_side]

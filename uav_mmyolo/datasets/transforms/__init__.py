@@ -1,0 +1,1 @@
+"""Registered pipeline steps, on the keys of MMDetection's result dicts."""

@@ -1,0 +1,226 @@
+"""The training loop, which can stop and resume at any optimiser step, and its validation loop."""
+
+import math
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import torch
+from mmengine.dist import get_rank, is_main_process
+from mmengine.registry import LOOPS
+from mmengine.runner import EpochBasedTrainLoop, ValLoop
+from torch import Tensor
+
+from uav_mmyolo.engine.averaging import AveragedModel, BufferGuard
+from uav_mmyolo.engine.clock import RunClock
+from uav_mmyolo.engine.optimiser import unwrapped
+from uav_mmyolo.engine.run_state import RunState
+from uav_mmyolo.errors import Interrupted, UserError
+from uav_mmyolo.evaluation.scoring import headline_protocol
+from uav_mmyolo.models.checkpoints import make_checkpoint, save_checkpoint
+
+_MAX_SKIPPED_STEPS = 10
+_MAX_CLOSING_SHARE = 0.25
+_MAX_VALIDATION_SHARE = 0.05  # Of a timed run.
+
+
+@LOOPS.register_module()
+class ResumableTrainLoop(EpochBasedTrainLoop):
+    """Trains, validates the averaged weights, and writes `best.pth` and `last.pth`.
+
+    Hooks get one more call, `after_checkpoint(runner)`, once an epoch's row of `state.history` is saved.
+
+    Args:
+        minutes: The run's length, in place of `max_epochs`.
+        closing_epochs: How many last epochs, a quarter of the run at most, use the closing pipeline.
+        ema: Arguments of `AveragedModel`.
+    """
+
+    def __init__(
+        self,
+        runner: Any,
+        dataloader: Any,
+        max_epochs: int,
+        minutes: float | None = None,
+        closing_epochs: int = 10,
+        val_interval: int = 1,
+        ema: dict[str, float] | None = None,
+    ) -> None:
+        super().__init__(runner, dataloader, max_epochs, val_interval=val_interval)
+        self.closing_epochs, self._ema_settings = closing_epochs, ema or {}
+        self.batches = self.dataloader.batch_sampler
+        self.headline = headline_protocol(self.dataloader.dataset.metainfo["format"])
+        self.clock = RunClock(max_epochs, minutes, runner.started)
+        self.state = RunState()
+        self.checkpoint_to_resume: dict[str, Any] | None = None
+
+    @property
+    def epoch(self) -> int:
+        return self.state.epoch
+
+    @property
+    def iter(self) -> int:
+        return self.state.batches
+
+    @property
+    def epochs_done(self) -> float:
+        return self.state.epoch + self.state.images / (len(self.batches) * self.batches.images_per_step)
+
+    @property
+    def progress(self) -> float:
+        return self.clock.progress(self.epochs_done)
+
+    def run(self) -> torch.nn.Module:
+        self.model = unwrapped(self.runner.model)
+        self.averaged = AveragedModel(self.model, **self._ema_settings)
+        if self.checkpoint_to_resume is not None:
+            self._restore(self.checkpoint_to_resume)
+            self.checkpoint_to_resume = None
+        self._guard = BufferGuard(self.model)
+        self.batches_per_step = self.runner.optim_wrapper.fit_to_batch(self.batches.images_per_step)
+        self.runner.call_hook("before_train")
+        with self.clock.deferring_signals():
+            while not self.state.finished:
+                self.run_epoch()
+        self.runner.call_hook("after_train")
+        return self.runner.model
+
+    def run_epoch(self) -> None:
+        state, wrapper = self.state, self.runner.optim_wrapper
+        total = self.clock.total_epochs(self.epochs_done)
+        if not state.images and total - state.epoch <= min(self.closing_epochs, _MAX_CLOSING_SHARE * total):
+            state.closing = True
+        first_batch = state.images // self.batches.images_per_step
+        self.batches.set_position(state.epoch, first_batch, state.closing)
+        self.runner.call_hook("before_train_epoch")
+        self.runner.model.train()
+        pending_losses = []
+        for index, batch in enumerate(self.dataloader, first_batch):
+            is_last = index + 1 == len(self.batches)
+            wrapper.step_is_due = is_last or (index + 1) % self.batches_per_step == 0
+            pending_losses.append(self._train_on(index, batch))
+            if wrapper.step_is_due:
+                self._after_step(pending_losses)
+                pending_losses = []
+                if is_last or self.progress >= 1 or self.stop_training:
+                    break
+                self._stop_if_asked()
+        self.runner.call_hook("after_train_epoch")
+        self._finish_epoch()
+        if not state.finished:
+            self._stop_if_asked()
+
+    def _train_on(self, index: int, batch: dict[str, Any]) -> dict[str, Tensor]:
+        # Seeded afresh for each batch, so that there is no random state to save.
+        torch.manual_seed(hash((self.runner.seed, self.state.batches, get_rank())) % 2**32)
+        self.runner.call_hook("before_train_iter", batch_idx=index, data_batch=batch)
+        outputs = self.runner.model.train_step(batch, optim_wrapper=self.runner.optim_wrapper)
+        losses = {name: value.detach() for name, value in outputs.items() if "loss" in name}
+        self.runner.call_hook("after_train_iter", batch_idx=index, data_batch=batch, outputs=losses)
+        self.state.batches += 1
+        self.state.images = (index + 1) * self.batches.images_per_step
+        return losses
+
+    def _after_step(self, losses: list[dict[str, Tensor]]) -> None:
+        state, skipped = self.state, self.runner.optim_wrapper.skipped_steps
+        self._guard.check(step_was_skipped=skipped > 0)
+        step_seconds = -self.clock.seconds
+        self.clock.tick()
+        step_seconds += self.clock.seconds
+        if skipped:
+            self.runner.logger.warning("The loss or its gradient is not finite, so this step is skipped.")
+            if skipped >= _MAX_SKIPPED_STEPS or (self.progress >= 1 and (skipped > 1 or not state.steps)):
+                raise UserError(
+                    f"The loss or its gradient was not finite {skipped} steps in a row, so the run stops. "
+                    "No checkpoint holds such values. Lower optim_wrapper.optimizer.lr, or set "
+                    "optim_wrapper.precision=float32, with --cfg-options."
+                )
+            return
+        state.steps += 1
+        self.averaged.update(state.steps)
+        sums = torch.stack([torch.stack(list(batch.values())).float() for batch in losses]).sum(0).tolist()
+        for name, value in zip(losses[0], sums):
+            state.loss_sums[name] = state.loss_sums.get(name, 0.0) + value
+        state.loss_count += len(losses)
+        if not state.validation_seconds:  # Predicting takes about a third as long as training.
+            per_image = step_seconds / (len(losses) * self.batches.images_per_step)
+            self._last_validation = (
+                per_image / 3 * len(self.runner.val_dataloader.dataset) * (state.steps > 1)
+            )
+        self.clock.reserve = self._last_validation + step_seconds * (state.steps > 1)
+
+    _last_validation = 0.0
+
+    def _finish_epoch(self) -> None:
+        state = self.state
+        state.finished = self.progress >= 1 or self.stop_training
+        row = {"epoch": state.epoch + 1, "lr": self.runner.optim_wrapper.optimizer.param_groups[0]["lr"]}
+        row |= {name: total / state.loss_count for name, total in state.loss_sums.items()}
+        state.epoch, state.images, state.loss_sums, state.loss_count = state.epoch + 1, 0, {}, 0
+        is_affordable = state.validation_seconds <= _MAX_VALIDATION_SHARE * self.clock.seconds
+        is_due = state.epoch % self.val_interval == 0 and (self.clock.minutes is None or is_affordable)
+        if state.finished or is_due:
+            row |= self._validate()
+        state.history.append({**row, "seconds": self.clock.seconds})
+        # best.pth goes first: if the run dies between the two, resuming repeats this epoch and both.
+        if (score := row.get(f"{self.headline}/AP", -math.inf)) >= state.best_score:
+            state.best_score = score
+            self._save("best.pth")
+        self._save("last.pth")
+        self.runner.call_hook("after_checkpoint")
+
+    def _validate(self) -> dict[str, float]:
+        before = self.clock.seconds
+        self.averaged.share_buffers()
+        scores = self.runner.val_loop.run()
+        self.clock.tick()
+        self._last_validation = self.clock.seconds - before
+        self.state.validation_seconds += self._last_validation
+        return scores
+
+    def _stop_if_asked(self) -> None:
+        if self.clock.stop_signal:
+            self._save("last.pth")
+            message = f"Stopped and saved. To go on, add --resume --work-dir {self.runner.work_dir}"
+            raise Interrupted(message, self.clock.stop_signal)
+
+    def _save(self, name: str) -> None:
+        if not is_main_process():
+            return
+        state = self.state
+        state.seconds = self.clock.seconds
+        scores = {key: value for row in state.history[-1:] for key, value in row.items() if "/" in key}
+        weights = self.averaged.model.state_dict()
+        checkpoint = make_checkpoint(self.runner.cfg, weights, epoch=state.epoch, scores=scores)
+        if name == "last.pth":
+            checkpoint["training"] = {
+                "weights": self.model.state_dict(),
+                "optimiser": self.runner.optim_wrapper.state_dict(),
+                "state": asdict(state),
+                "length": [self.clock.max_epochs, self.clock.minutes],
+            }
+        save_checkpoint(checkpoint, Path(self.runner.work_dir) / name)
+
+    def _restore(self, checkpoint: dict[str, Any]) -> None:
+        training = checkpoint["training"]
+        self.averaged.model.load_state_dict(checkpoint["state_dict"])
+        self.model.load_state_dict(training["weights"])
+        self.runner.optim_wrapper.load_state_dict(training["optimiser"])
+        self.state = RunState(**training["state"])
+        self.clock.carry_on_from(self.state.seconds)
+        if training["length"] != [self.clock.max_epochs, self.clock.minutes]:
+            self.state.finished, self.state.closing = self.progress >= 1, False
+
+
+@LOOPS.register_module()
+class AveragedWeightsValLoop(ValLoop):
+    """During training, validates the averaged model, without swapping weights with the trained one."""
+
+    def run(self) -> dict[str, float]:
+        trained = self.runner.model
+        averaged = getattr(self.runner._train_loop, "averaged", None)
+        self.runner.model = averaged.model if averaged else trained
+        try:
+            return super().run()
+        finally:
+            self.runner.model = trained

@@ -1,0 +1,47 @@
+"""Memory: saying what to lower when it runs out."""
+
+import copy
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import psutil
+import torch
+
+from uav_mmyolo.compat.precision import autocast
+from uav_mmyolo.errors import UserError
+
+_REMEDY = "Lower --batch-size (gradients are still summed to the same nominal batch), or else --imgsz."
+_SYMPTOMS = ("out of memory", "can't allocate memory", "not enough memory", "insufficient memory")
+
+
+@contextmanager
+def naming_the_remedy() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, MemoryError) or any(symptom in str(error).lower() for symptom in _SYMPTOMS):
+            raise UserError(f"Out of memory. {_REMEDY}") from error
+        raise
+
+
+def refuse_batch_beyond_ram(model: Any, pixels_per_batch: int, dtype: torch.dtype) -> None:
+    """On a CPU, Linux would kill the run without a word. So weigh what a small batch keeps for backward."""
+    probe, images = copy.deepcopy(model).train(), torch.zeros(2, 3, 320, 320)
+    kept: dict[int, int] = {}
+
+    def weigh(tensor: torch.Tensor) -> torch.Tensor:
+        if tensor.ndim and len(tensor) == len(images):  # Not the weights.
+            kept[tensor.untyped_storage().data_ptr()] = tensor.untyped_storage().nbytes()
+        return tensor.detach()
+
+    with torch.autograd.graph.saved_tensors_hooks(weigh, lambda t: t), autocast(images.device, dtype):
+        probe.extract_feat(images)
+    needed = sum(kept.values()) / images[:, 0].numel() * pixels_per_batch
+    needed *= int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+    if needed > (installed := psutil.virtual_memory().total):
+        raise UserError(
+            f"Out of memory: training needs over {needed / 2**30:.0f} GiB, and this machine has "
+            f"{installed / 2**30:.0f}. {_REMEDY}"
+        )

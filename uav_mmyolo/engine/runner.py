@@ -1,0 +1,152 @@
+"""MMEngine's runner, set up for our loop, loaders and checkpoints."""
+
+import logging
+import os
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+from mmengine.device import get_device
+from mmengine.dist import is_main_process
+from mmengine.registry import DATASETS, FUNCTIONS, RUNNERS
+from mmengine.runner import Runner
+from torch import nn
+
+from uav_mmyolo import __version__
+from uav_mmyolo.compat.torch_files import load_plain_data
+from uav_mmyolo.datasets.records import DataSet
+from uav_mmyolo.engine import memory, work_folder
+from uav_mmyolo.engine.optimiser import unwrapped
+from uav_mmyolo.engine.pretrained import Pretrained
+from uav_mmyolo.errors import UserError
+from uav_mmyolo.files import atomic_write
+from uav_mmyolo.models.checkpoints import as_plain_data
+
+
+@RUNNERS.register_module()
+class UAVRunner(Runner):
+    """Attributes:
+    source: The data folder's content, for the datasets to share, if it has been read already.
+    pretrained: The content of `load_from`, likewise.
+    started: When the run began, on `time.monotonic`.
+    """
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        self.source: DataSet | None = None
+        self.pretrained: Pretrained | None = None
+        self.started = time.monotonic()
+        self._cache_folder: Path | None = None
+        # MMEngine keeps loggers by name and second, so two quick runs would share one.
+        kwargs["experiment_name"] = kwargs.get("experiment_name") or uuid.uuid4().hex[:8]
+        super().__init__(*args, **kwargs)
+        self._console.setLevel(self._console_level)
+
+    def build_logger(self, *args: Any, **kwargs: Any) -> Any:
+        logger = super().build_logger(*args, **kwargs)
+        self._console = logger.handlers[0]
+        self._console_level = self._console.level
+        self._console.setLevel(max(logging.WARNING, self._console_level))  # Set-up goes to the file alone.
+        return logger
+
+    def _log_env(self, env_cfg: dict[str, Any]) -> None:
+        # Upstream's report needs distutils and runs the compiler.
+        self.logger.info(f"uav_mmyolo {__version__}, torch {torch.__version__}, seed {self.seed}")
+
+    def dump_config(self) -> None:
+        """Left to `train`, which first makes sure that the folder is this run's."""
+
+    def wrap_model(self, model_wrapper_cfg: Any, model: nn.Module) -> nn.Module:
+        if self.cfg.get("channels_last", True):
+            model = model.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        return super().wrap_model(model_wrapper_cfg, model)
+
+    def build_dataloader(self, dataloader: Any, seed: int | None = None, diff_rank_seed: bool = False) -> Any:
+        settings, on_gpu = dict(dataloader), get_device() == "cuda"
+        if settings.get("num_workers") == "auto":
+            cores = torch.get_num_threads() if not self.distributed else os.cpu_count() or 1
+            cores //= int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+            # Loading is a twentieth of a CPU's work, and a worker would stall its threads.
+            settings["num_workers"] = min(8, max(1, cores - 1)) if on_gpu else cores // 8
+        settings.setdefault("pin_memory", on_gpu)
+        settings.setdefault("persistent_workers", settings.get("num_workers", 0) > 0)
+        settings.setdefault("worker_init_fn", {"type": "leave_process_group"})
+        if settings["dataset"]["type"] == "DetectionDataset":
+            is_our_data = settings["dataset"]["data_root"] == self.cfg.data_root
+            shared = {"source": self.source if is_our_data else None, "cache_folder": self._cache_folder}
+            settings["dataset"] = DATASETS.build(settings["dataset"], default_args=shared)
+        return Runner.build_dataloader(settings, seed, diff_rank_seed)
+
+    def _init_model_weights(self) -> None:
+        self._console.setLevel(max(logging.WARNING, self._console_level))  # It lists every parameter.
+        super()._init_model_weights()
+        self._console.setLevel(self._console_level)
+
+    def load_or_resume(self) -> None:
+        if self._cache_folder is None:  # Not training.
+            return super().load_or_resume()
+        if (path := self._checkpoint_to_resume()) is not None:
+            self.train_loop.checkpoint_to_resume = self._read_for_resuming(path)
+        elif self._load_from is not None:
+            pretrained = self.pretrained or Pretrained.read(self._load_from)
+            self.logger.info(pretrained.load_into(unwrapped(self.model), self.cfg.classes))
+        if self.optim_wrapper.device.type == "cpu":
+            batch_size = min(self.train_loop.batches.batch_size, len(self.train_dataloader.dataset))
+            pixels = batch_size * self.cfg.imgsz**2
+            memory.refuse_batch_beyond_ram(unwrapped(self.model), pixels, self.optim_wrapper.dtype)
+        if is_main_process():
+            with atomic_write(Path(self.work_dir) / "config.py") as file:
+                file.write(self.cfg.pretty_text.encode())
+
+    def _checkpoint_to_resume(self) -> Path | None:
+        last = Path(self.work_dir) / "last.pth"
+        return (
+            None
+            if not self._resume
+            else Path(self._load_from)
+            if self._load_from
+            else last
+            if last.exists()
+            else None
+        )
+
+    def _read_for_resuming(self, path: Path) -> dict[str, Any]:
+        checkpoint = load_plain_data(path)
+        if "training" not in checkpoint:
+            raise UserError(
+                f"{path} holds weights alone. Resume from last.pth, or start from it with --weights."
+            )
+        meta = checkpoint["meta"]
+        saved = meta["model"], tuple(meta["dataset_meta"]["classes"]), meta["imgsz"]
+        if saved != (as_plain_data(self.cfg.model), tuple(self.cfg.classes), self.cfg.imgsz):
+            raise UserError(
+                f"{path} was trained with another model, other classes or another image size. Resume with "
+                "the config that started the run, or start a new run from it with --weights."
+            )
+        return checkpoint
+
+    def train(self) -> nn.Module:
+        folder = Path(self.work_dir)
+        with work_folder.claimed(folder, self._resume), memory.naming_the_remedy(), self._loaders_closed():
+            self._cache_folder = folder / work_folder.FRAME_CACHE
+            return super().train()
+
+    @contextmanager
+    def _loaders_closed(self) -> Iterator[None]:
+        try:
+            yield
+        finally:
+            self._cache_folder = None
+            for loop in (self._train_loop, self._val_loop):
+                if workers := getattr(getattr(loop, "dataloader", None), "_iterator", None):
+                    workers._shutdown_workers()
+
+
+@FUNCTIONS.register_module()
+def leave_process_group(worker_id: int) -> None:
+    """Ctrl-C reaches the whole group, but the run needs its workers until it has saved."""
+    if hasattr(os, "setpgid"):
+        os.setpgid(0, 0)

@@ -1,0 +1,151 @@
+"""One training run, from a config and a user's options."""
+
+import json
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mmengine.config import Config
+from mmengine.dist import broadcast_object_list, is_main_process
+
+from uav_mmyolo.datasets.readers import read_dataset
+from uav_mmyolo.datasets.records import DataSet
+from uav_mmyolo.datasets.validation import ensure_validation
+from uav_mmyolo.engine import work_folder
+from uav_mmyolo.engine.configs import find_config, load_config
+from uav_mmyolo.engine.pretrained import Pretrained
+from uav_mmyolo.engine.ranks import joined_ranks
+from uav_mmyolo.engine.runner import UAVRunner
+from uav_mmyolo.errors import UserError
+from uav_mmyolo.files import atomic_write
+
+_OPTIONS_FILE = "options.json"
+
+
+@dataclass(frozen=True)
+class FinishedRun:
+    """`scores` are those of `best.pth` on the val split, as {protocol: {key: fraction of 1}}."""
+
+    work_dir: Path
+    epochs: int
+    best_epoch: int
+    headline: str
+    scores: dict[str, dict[str, float]]
+
+
+def run_options(
+    data: Path | None = None,
+    epochs: int | None = None,
+    minutes: float | None = None,
+    batch_size: int | None = None,
+    imgsz: int | None = None,
+    seed: int | None = None,
+    weights: str | None = None,
+) -> dict[str, Any]:
+    """The config settings behind the common options."""
+    options = {
+        "data_root": data and str(data.absolute()),
+        "max_epochs": epochs,
+        "train_cfg.max_epochs": epochs,
+        "train_cfg.minutes": minutes,
+        "batch_size": batch_size,
+        "train_dataloader.batch_size": batch_size,
+        "imgsz": imgsz,
+        "randomness.seed": seed,
+        "load_from": weights,
+    }
+    given = {key: value for key, value in options.items() if value is not None}
+    return {"train_cfg.minutes": None} | given if epochs else given
+
+
+def train(
+    config: str | Path,
+    options: Mapping[str, Any] | None = None,
+    work_dir: Path | None = None,
+    resume: bool = False,
+    launcher: str | None = None,
+) -> FinishedRun:
+    """Train `config` with `options`, which are as `--cfg-options`' or from `run_options`.
+
+    A resumed run keeps the options that it started with, except those that are given again.
+    """
+    started = time.monotonic()
+    options = dict(options or {})
+    cfg = load_config(config, options)
+    with joined_ranks(launcher or cfg.get("launcher"), **cfg.env_cfg.dist_cfg) as launcher:
+        resume = resume or cfg.resume
+        folders = [
+            work_dir or cfg.get("work_dir") or work_folder.default_folder(find_config(config).stem, resume)
+        ]
+        broadcast_object_list(folders)
+        folder = Path(folders[0])
+        if resume:
+            options = _earlier_options(folder) | options
+            cfg = load_config(config, options)
+        else:
+            work_folder.refuse_earlier_run(folder)
+        source = _read_data(cfg, folder)
+        cfg.merge_from_dict({"classes": source.classes, "work_dir": str(folder), "launcher": launcher})
+        cfg.resume = resume and (folder / "last.pth").exists()
+        pretrained = _read_weights(cfg, folder / "last.pth" if cfg.resume else cfg.load_from)
+        with work_folder.claimed(folder, resume):
+            runner = _build_runner(cfg, config)
+            runner.source, runner.pretrained, runner.started = source, pretrained, started
+            if is_main_process() and not cfg.resume:
+                _remember_options(folder, options)
+            runner.train()
+    return _summary(folder, runner.train_loop.state.history, runner.train_loop.headline)
+
+
+def _earlier_options(folder: Path) -> dict[str, Any]:
+    if not (folder / _OPTIONS_FILE).is_file() and not (folder / "last.pth").is_file():
+        raise UserError(f"--resume: there is no run in {folder}. Give its folder as --work-dir.")
+    return json.loads((folder / _OPTIONS_FILE).read_bytes()) if (folder / _OPTIONS_FILE).is_file() else {}
+
+
+def _remember_options(folder: Path, options: dict[str, Any]) -> None:
+    with atomic_write(folder / _OPTIONS_FILE) as file:
+        file.write(json.dumps(options, indent=1).encode())
+
+
+def _read_data(cfg: Config, folder: Path) -> DataSet:
+    splits = [cfg.train_dataloader.dataset.split, cfg.val_dataloader.dataset.split]
+    source = ensure_validation(read_dataset(Path(cfg.data_root), splits, decode_images=is_main_process()))
+    if not any(record.objects.any() for record in source.split(splits[0]).records):
+        raise UserError(f"The {splits[0]} split of {source.root} has no labelled objects to train on.")
+    source.split(splits[1])
+    if is_main_process():
+        for note in source.notes:
+            print(note)
+    return source
+
+
+def _read_weights(cfg: Config, source: str | Path | None) -> Pretrained | None:
+    """Read the weights that the run starts from, and have the model normalise its input as they expect."""
+    if source is None:
+        return None
+    pretrained = Pretrained.read(str(source))
+    cfg.model.data_preprocessor.update(pretrained.normalisation or {})
+    cfg.load_from = str(source)
+    return pretrained
+
+
+def _build_runner(cfg: Config, config: str | Path) -> UAVRunner:
+    if cfg.get("ignore_regions") and cfg.model.type != "UAVDetector":
+        raise UserError(f"ignore_regions needs one of our detectors, and {config} is an upstream one.")
+    try:
+        return UAVRunner.from_cfg(cfg)
+    except (TypeError, KeyError, AssertionError) as error:
+        raise UserError(f"{config} or its --cfg-options cannot be built: {error}") from error
+
+
+def _summary(folder: Path, history: list[dict[str, float]], headline: str) -> FinishedRun:
+    best = max(reversed(history), key=lambda row: row.get(f"{headline}/AP", -1))
+    scores: dict[str, dict[str, float]] = {}
+    for name, value in best.items():
+        protocol, _, key = name.partition("/")
+        if key:
+            scores.setdefault(protocol, {})[key] = value
+    return FinishedRun(folder, len(history), int(best["epoch"]), headline, scores)
