@@ -1,4 +1,9 @@
-"""DARFCB, part C of Paper 1: channel and spatial attention on receptive-field features."""
+"""Attention on receptive-field features: DARFCB, part C of Paper 1, and RFAConv (Zhang et al., 2023).
+
+Both give each pixel its own 3x3 field of features. The papers lay the fields side by side in a map of
+three times the size. Here they stay in the channels, cell (i, j) of channel c at (3i + j) * C + c:
+nothing is shuffled, and the papers' 3x3 convolution of stride 3 is a 1x1 convolution.
+"""
 
 import torch
 from mmengine.registry import MODELS
@@ -6,29 +11,86 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from uav_mmyolo.models.layers.conv import ConvNormAct
+from uav_mmyolo.models.layers.pooling import max_and_mean
+
+CELLS = 9
+
+
+def _as_fields(x: Tensor) -> Tensor:
+    """(B, 9C, H, W) to (B, H, W, 9, C). On channels-last memory, neither this nor `_as_map` copies."""
+    batch, _, height, width = x.shape
+    return x.permute(0, 2, 3, 1).reshape(batch, height, width, CELLS, -1)
+
+
+def _as_map(fields: Tensor) -> Tensor:
+    return fields.flatten(3).permute(0, 3, 1, 2)
+
+
+def _copy_for_each_cell(x: Tensor) -> Tensor:
+    """Depthwise convolutions are fast only with one filter for each input channel."""
+    return torch.cat([x] * CELLS, 1)
+
+
+def _field_filters(channels: int) -> nn.Module:
+    """Nine 3x3 filters for each channel, to run on `_copy_for_each_cell`."""
+    width = CELLS * channels
+    return ConvNormAct(width, width, 3, groups=width, activation=nn.ReLU(inplace=True))
+
+
+class FieldConv(nn.Module):
+    """A bias-free 7x7 convolution, two maps to one, over fields: (B, 2 * 9, H, W) to (B, 9, H, W).
+
+    Seven cells reach no further than the next field, so it runs as a 3x3 convolution.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.weight = nn.Conv2d(2, 1, 7, bias=False).weight
+
+    def forward(self, x: Tensor) -> Tensor:
+        placed = [functional.pad(self.weight, (j, 2 - j, i, 2 - i)) for i in range(3) for j in range(3)]
+        kernel = torch.cat(placed).reshape(CELLS, 2, 3, 3, 3, 3).permute(0, 1, 3, 5, 2, 4)
+        return functional.conv2d(x, kernel.reshape(CELLS, 2 * CELLS, 3, 3), padding=1)
 
 
 @MODELS.register_module()
 class DARFCB(nn.Module):
-    """Gives each pixel its own 3x3 field of features, weights them, and merges each field again."""
+    """Weights the fields by channel and by cell, and merges each field again."""
 
     def __init__(self, in_channels: int, reduction: int = 16) -> None:
         super().__init__()
         hidden = max(1, in_channels // reduction)
-        self.expand = ConvNormAct(
-            in_channels, 9 * in_channels, 3, groups=in_channels, activation=nn.ReLU(inplace=True)
-        )
+        self.expand = _field_filters(in_channels)
         self.channel_gate = nn.Sequential(
             nn.Linear(in_channels, hidden, bias=False),
             nn.ReLU(inplace=True),
             nn.Linear(hidden, in_channels, bias=False),
             nn.Sigmoid(),
         )
-        self.spatial_gate = nn.Conv2d(2, 1, 7, padding=3, bias=False)
-        self.merge = ConvNormAct(in_channels, in_channels, 3, stride=3, padding=0)
+        self.spatial_gate = FieldConv()
+        self.merge = ConvNormAct(CELLS * in_channels, in_channels)
 
     def forward(self, x: Tensor) -> Tensor:
-        fields = functional.pixel_shuffle(self.expand(x), 3)
-        channel_weights = self.channel_gate(fields.mean((2, 3)))[:, :, None, None]
-        pooled = torch.cat([fields.mean(1, keepdim=True), fields.amax(1, keepdim=True)], 1)
-        return self.merge(fields * channel_weights * self.spatial_gate(pooled).sigmoid())
+        fields = _as_fields(self.expand(_copy_for_each_cell(x)))
+        channel_weights = self.channel_gate(fields.mean((1, 2, 3)))
+        peak, mean = max_and_mean(fields, 4)
+        pooled = _as_map(torch.cat([mean, peak], 3))
+        cell_weights = self.spatial_gate(pooled).sigmoid().permute(0, 2, 3, 1)
+        return self.merge(_as_map(fields * channel_weights[:, None, None, None] * cell_weights[..., None]))
+
+
+@MODELS.register_module()
+class RFAConv(nn.Module):
+    """Weights each field's cells by a softmax, from the field's mean, and merges the field again."""
+
+    def __init__(self, in_channels: int) -> None:
+        super().__init__()
+        width = CELLS * in_channels
+        self.expand = _field_filters(in_channels)
+        self.cell_logits = nn.Conv2d(width, width, 1, groups=width, bias=False)
+        self.merge = ConvNormAct(width, in_channels)
+
+    def forward(self, x: Tensor) -> Tensor:
+        logits = self.cell_logits(_copy_for_each_cell(functional.avg_pool2d(x, 3, 1, 1)))
+        fields = _as_fields(self.expand(_copy_for_each_cell(x)))
+        return self.merge(_as_map(fields * _as_fields(logits).softmax(3)))

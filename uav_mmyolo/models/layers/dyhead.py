@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -44,7 +43,8 @@ class DynamicReLU(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         u1, v1, u2, v2 = (self.coefficients(x.mean((2, 3))) - 0.5)[:, :, None, None].chunk(4, 1)
-        return torch.maximum(x * (1 + 2 * u1) + v1, x * (2 * u2) + v2)
+        # max(a, b) = b + relu(a - b), whose gradient is several times cheaper.
+        return (x * (2 * u2)).add_(v2).add_((x * (1 + 2 * (u1 - u2))).add_(v1 - v2).relu_())
 
 
 class DynamicHeadBlock(nn.Module):

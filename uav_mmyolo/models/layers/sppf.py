@@ -5,6 +5,7 @@ from mmengine.registry import MODELS
 from torch import Tensor, nn
 
 from uav_mmyolo.models.layers.conv import ConvNormAct
+from uav_mmyolo.models.layers.depthwise import DepthwiseConv
 
 
 class LSKA(nn.Module):
@@ -13,10 +14,10 @@ class LSKA(nn.Module):
     def __init__(self, channels: int) -> None:
         super().__init__()
         self.gate = nn.Sequential(
-            nn.Conv2d(channels, channels, (1, 3), padding=(0, 1), groups=channels),
-            nn.Conv2d(channels, channels, (3, 1), padding=(1, 0), groups=channels),
-            nn.Conv2d(channels, channels, (1, 5), padding=(0, 4), dilation=2, groups=channels),
-            nn.Conv2d(channels, channels, (5, 1), padding=(4, 0), dilation=2, groups=channels),
+            DepthwiseConv(channels, 1, 3),
+            DepthwiseConv(channels, 3, 1),
+            DepthwiseConv(channels, 1, 5, dilation=2),
+            DepthwiseConv(channels, 5, 1, dilation=2),
             nn.Conv2d(channels, channels, 1),
         )
 

@@ -5,6 +5,7 @@ from mmengine.registry import MODELS
 from torch import Tensor, nn
 
 from uav_mmyolo.models.layers.conv import ConvNormAct
+from uav_mmyolo.models.layers.pooling import max_and_mean
 
 
 @MODELS.register_module()
@@ -18,6 +19,6 @@ class TripletAttention(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         weights = []
         for axis, gate in enumerate(self.gates, start=1):
-            pooled = [x.amax(axis, keepdim=True), x.mean(axis, keepdim=True)]
-            weights.append(gate(torch.cat(pooled, axis).transpose(1, axis)).transpose(1, axis))
+            pooled = torch.cat(max_and_mean(x, axis), axis)
+            weights.append(gate(pooled.transpose(1, axis)).transpose(1, axis))
         return x * ((weights[0] + weights[1] + weights[2]) / 3)

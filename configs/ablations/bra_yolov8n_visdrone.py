@@ -1,0 +1,4 @@
+# Paper 1, table 3: bi-level routing attention after SPPF.
+_base_ = "../yolov8n_visdrone.py"
+
+model = dict(backbone=dict(attention=dict(type="BRA")))

@@ -1,0 +1,4 @@
+# Paper 1, table 2, C, and table 4: DARFCB in the neck's bottlenecks.
+_base_ = "../yolov8n_visdrone.py"
+
+model = dict(neck=dict(block=dict(type="C2fBottleneck", conv2=dict(type="DARFCB"))))
