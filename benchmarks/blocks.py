@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 from uav_mmyolo.compat.precision import autocast
 from uav_mmyolo.engine.configs import load_config
+from uav_mmyolo.engine.memory import keep_freed_memory
 from uav_mmyolo.models.checkpoints import build_detector
 from uav_mmyolo.models.layers.conv import ConvNormAct
 from uav_mmyolo.models.layers.dyhead import DynamicHeadBlock
@@ -133,6 +134,7 @@ def main() -> None:
     parser.add_argument("--batch-size", type=int, default=16)
     parser.add_argument("--repeats", type=int, default=3)
     args = parser.parse_args()
+    keep_freed_memory()  # As training does.
     measure = time_blocks if args.what == "blocks" else time_models
     header, *rows = measure(args, getattr(torch, args.precision))
     print(markdown_table(header, rows))

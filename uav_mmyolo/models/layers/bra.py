@@ -12,12 +12,21 @@ from uav_mmyolo.models.layers.self_attention import attend
 _REGIONS_PER_SIDE = 7
 
 
+def _smaller(size: int, limit: int) -> int:
+    """`min` without a branch, which an exported model would keep for inputs of every size."""
+    return size - (size - limit) * (size > limit)
+
+
+def _region_side(size: int) -> int:
+    return size // _REGIONS_PER_SIDE + (size < _REGIONS_PER_SIDE)  # At least 1, again without a branch.
+
+
 class _Regions:
     """Tiles a map into about 7x7 regions, with zeros to the right and below."""
 
     def __init__(self, height: int, width: int) -> None:
         self.height, self.width = height, width
-        self.tall, self.wide = max(1, height // _REGIONS_PER_SIDE), max(1, width // _REGIONS_PER_SIDE)
+        self.tall, self.wide = _region_side(height), _region_side(width)
         self.rows, self.columns = (height + self.tall - 1) // self.tall, (width + self.wide - 1) // self.wide
 
     def split(self, x: Tensor) -> Tensor:
@@ -56,7 +65,7 @@ class BRA(nn.Module):
         # A query region's size scales its whole row of scores, so only the keys need true means.
         key_means = keys.detach().sum(2) / regions.split(torch.ones_like(x[:1, :1])).sum(2)
         likeness = queries.detach().sum(2) @ key_means.transpose(1, 2)
-        chosen = likeness.topk(min(self.routes, count)).indices
+        chosen = likeness.topk(_smaller(count, self.routes)).indices
         chosen = (chosen + torch.arange(batch, device=x.device)[:, None, None] * count).flatten()
         keys, values = (
             part.flatten(0, 1).index_select(0, chosen).reshape(batch * count, -1, channels)

@@ -5,7 +5,7 @@ from mmengine.registry import MODELS
 from torch import Tensor, nn
 from torch.nn import functional
 
-from uav_mmyolo.models.layers.conv import ConvNormAct
+from uav_mmyolo.models.layers.conv import ConvNormAct, batch_norm
 
 
 class _PooledBatchNorm(nn.BatchNorm2d):
@@ -28,7 +28,7 @@ class MPCA(nn.Module):
         self.line_conv = ConvNormAct(in_channels, in_channels, (3, 1))
         self.line_gate = ConvNormAct(in_channels, in_channels)
         self.channel_conv = ConvNormAct(in_channels, in_channels)
-        norm = self.channel_conv.bn
+        norm = batch_norm(in_channels)
         self.channel_conv.bn = _PooledBatchNorm(in_channels, norm.eps, norm.momentum)
 
     def forward(self, x: Tensor) -> Tensor:
