@@ -28,7 +28,9 @@ class _ConfigOptions(argparse.Action):
         for value in values:
             if "=" not in value:
                 parser.error(f"{option_string} takes KEY=VALUE, not {value!r}")
+        earlier = getattr(namespace, self.dest)
         DictAction(self.option_strings, self.dest)(parser, namespace, values)
+        setattr(namespace, self.dest, earlier | getattr(namespace, self.dest))
 
 
 def add_config_options(parser: argparse.ArgumentParser) -> None:

@@ -69,4 +69,4 @@ def _borrow_parts(config: Any) -> None:
     for name, part in dict.items(config._cfg_dict):
         if isinstance(part, dict) and _BORROW_KEY in part:
             source, _ = config._get_cfg_path(part.pop(_BORROW_KEY), config.filename or "")
-            config._cfg_dict[name] = config._merge_a_into_b(part, config.fromfile(source)[name])
+            config._cfg_dict[name] = config._merge_a_into_b(part, config._file2dict(source)[0][name])

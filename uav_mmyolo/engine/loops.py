@@ -52,6 +52,7 @@ class ResumableTrainLoop(EpochBasedTrainLoop):
         self.headline = headline_protocol(self.dataloader.dataset.metainfo["format"])
         self.clock = RunClock(max_epochs, minutes, runner.started)
         self.state = RunState()
+        self._last_validation = 0.0
         self.checkpoint_to_resume: dict[str, Any] | None = None
 
     @property
@@ -92,6 +93,7 @@ class ResumableTrainLoop(EpochBasedTrainLoop):
             state.closing = True
         first_batch = state.images // self.batches.images_per_step
         self.batches.set_position(state.epoch, first_batch, state.closing)
+        self.runner.message_hub.update_info("epoch", state.epoch)  # YOLOv6 chooses its assigner by it.
         self.runner.call_hook("before_train_epoch")
         self.runner.model.train()
         pending_losses = []
@@ -148,8 +150,6 @@ class ResumableTrainLoop(EpochBasedTrainLoop):
                 per_image / 3 * len(self.runner.val_dataloader.dataset) * (state.steps > 1)
             )
         self.clock.reserve = self._last_validation + step_seconds * (state.steps > 1)
-
-    _last_validation = 0.0
 
     def _finish_epoch(self) -> None:
         state = self.state

@@ -1,7 +1,9 @@
-"""Memory: saying what to lower when it runs out."""
+"""A run's memory: reusing it, and saying what to lower when it runs out."""
 
 import copy
+import ctypes
 import os
+import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -14,6 +16,16 @@ from uav_mmyolo.errors import UserError
 
 _REMEDY = "Lower --batch-size (gradients are still summed to the same nominal batch), or else --imgsz."
 _SYMPTOMS = ("out of memory", "can't allocate memory", "not enough memory", "insufficient memory")
+
+_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # From glibc's malloc.h.
+
+
+def keep_freed_memory() -> None:
+    """glibc returns each large tensor to the kernel, which then zeroes it again: a third of a CPU step."""
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_MMAP_MAX, 0)
+        mallopt(_M_TRIM_THRESHOLD, -1)
 
 
 @contextmanager

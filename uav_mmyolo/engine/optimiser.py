@@ -47,6 +47,7 @@ class SummingOptimWrapper(OptimWrapper):
 
     Args:
         precision: "auto" picks what the hardware runs fastest. Weights and losses stay in float32.
+        loss_is_mean: The model averages its loss over a batch, so weight each batch by its share of a step.
 
     Attributes:
         step_is_due: Set by the loop before each batch: whether the optimiser steps after it.
@@ -59,6 +60,7 @@ class SummingOptimWrapper(OptimWrapper):
         nominal_batch_size: int = 64,
         max_grad_norm: float = 10.0,
         precision: str = "auto",
+        loss_is_mean: bool = False,
     ) -> None:
         super().__init__(optimizer)
         if precision != "auto" and precision not in _PRECISIONS:
@@ -68,6 +70,7 @@ class SummingOptimWrapper(OptimWrapper):
         self.device = self._parameters[0].device
         self.dtype = _PRECISIONS.get(precision) or fastest_dtype(self.device)
         self._scaler = gradient_scaler(init_scale=2.0**8, enabled=self.dtype == torch.float16)
+        self._loss_is_mean, self._loss_factor = loss_is_mean, 1.0
         self.step_is_due, self.skipped_steps = True, 0
 
     def fit_to_batch(self, images_per_batch: int) -> int:
@@ -76,6 +79,8 @@ class SummingOptimWrapper(OptimWrapper):
         for group in self.optimizer.param_groups:
             nominal_decay = group.setdefault("nominal_weight_decay", group.get("weight_decay", 0.0))
             group["weight_decay"] = nominal_decay * batches * images_per_batch / self.nominal_batch_size
+        if self._loss_is_mean:
+            self._loss_factor = images_per_batch / self.nominal_batch_size
         return batches
 
     def should_sync(self) -> bool:
@@ -90,8 +95,8 @@ class SummingOptimWrapper(OptimWrapper):
             yield
 
     def backward(self, loss: Tensor, **kwargs: Any) -> None:
-        # The factor is 1 or NaN. Through the gradients every rank learns of a non-finite loss.
-        self._scaler.scale(loss * (1 + 0 * loss.detach())).backward(**kwargs)
+        # 0 x infinity is NaN, so through the gradients every rank learns of a non-finite loss.
+        self._scaler.scale(loss * (self._loss_factor + 0 * loss.detach())).backward(**kwargs)
 
     def step(self, **kwargs: Any) -> None:
         self._scaler.unscale_(self.optimizer)

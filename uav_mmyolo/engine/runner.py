@@ -94,6 +94,7 @@ class UAVRunner(Runner):
             pretrained = self.pretrained or Pretrained.read(self._load_from)
             self.logger.info(pretrained.load_into(unwrapped(self.model), self.cfg.classes))
         if self.optim_wrapper.device.type == "cpu":
+            memory.keep_freed_memory()
             batch_size = min(self.train_loop.batches.batch_size, len(self.train_dataloader.dataset))
             pixels = batch_size * self.cfg.imgsz**2
             memory.refuse_batch_beyond_ram(unwrapped(self.model), pixels, self.optim_wrapper.dtype)

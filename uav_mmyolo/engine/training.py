@@ -116,6 +116,10 @@ def _read_data(cfg: Config, folder: Path) -> DataSet:
     if not any(record.objects.any() for record in source.split(splits[0]).records):
         raise UserError(f"The {splits[0]} split of {source.root} has no labelled objects to train on.")
     source.split(splits[1])
+    if folder.resolve().is_relative_to(source.root.resolve()):
+        raise UserError(
+            f"{folder} is in the data folder, which is never written to. Give another --work-dir."
+        )
     if is_main_process():
         for note in source.notes:
             print(note)

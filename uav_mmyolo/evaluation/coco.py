@@ -29,7 +29,7 @@ def score_coco(truth: Truth, found: Found, pairs: Pairs, num_classes: int) -> Pr
 
     def curves(smallest: float, largest: float) -> tuple[np.ndarray, np.ndarray]:
         """(classes,) objects of that area, and (classes, thresholds, recalls) precision on them."""
-        wanted = ~absorbing & (truth.areas >= smallest) & (truth.areas <= largest)
+        wanted = ~absorbing & (truth.object_areas >= smallest) & (truth.object_areas <= largest)
         punished = within & (found.areas >= smallest) & (found.areas <= largest)
         objects = np.bincount(truth.labels[wanted], minlength=num_classes)
         preferred = pairs.preferring(wanted)

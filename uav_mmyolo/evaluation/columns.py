@@ -37,9 +37,15 @@ class Boxes:
 
 @dataclass(frozen=True, eq=False)
 class Truth(Boxes):
-    """Labelled boxes, image by image. `kinds` holds (N,) BoxKind values."""
+    """Labelled boxes, image by image.
+
+    Attributes:
+        kinds: (N,) BoxKind values.
+        stated_areas: (N,) the areas that the labels give, NaN where they give none.
+    """
 
     kinds: np.ndarray
+    stated_areas: np.ndarray
 
     @classmethod
     def of(cls, records: Sequence[ImageRecord]) -> "Truth":
@@ -48,7 +54,15 @@ class Truth(Boxes):
             np.repeat(np.arange(len(records)), np.array([len(record.labels) for record in records], int)),
             _joined([record.labels for record in records], np.int64),
             _joined([record.kinds for record in records], np.uint8),
+            _joined(
+                [np.full(len(r.labels), np.nan) if r.areas is None else r.areas for r in records], np.float64
+            ),
         )
+
+    @property
+    def object_areas(self) -> np.ndarray:
+        """What tells small objects from large. In COCO's own labels it is the area of the mask."""
+        return np.where(np.isnan(self.stated_areas), self.areas, self.stated_areas)
 
     @property
     def has_class(self) -> np.ndarray:

@@ -13,7 +13,7 @@ from uav_mmyolo.datasets.images import read_image
 from uav_mmyolo.datasets.records import DataSet, ImageRecord, Split
 from uav_mmyolo.datasets.statistics import SplitStatistics
 from uav_mmyolo.reports.drawing import draw_ground_truth, legend_name
-from uav_mmyolo.reports.score_plots import _save as save_figure
+from uav_mmyolo.reports.score_plots import save_figure
 
 SAMPLES_PER_SPLIT = 4
 _SAMPLE_SIDES = (640, 1920)

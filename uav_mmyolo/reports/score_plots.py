@@ -33,7 +33,7 @@ def plot_pr_curves(path: Path, result: ProtocolResult, protocol: str, classes: S
     )
     for text in legend.get_texts():
         text.set_parse_math(False)
-    _save(figure, path)
+    save_figure(figure, path)
 
 
 def plot_confusion(path: Path, confusion: np.ndarray, classes: Sequence[str], confidence: float) -> None:
@@ -57,7 +57,7 @@ def plot_confusion(path: Path, confusion: np.ndarray, classes: Sequence[str], co
     axes.set_yticks(places, [*names, "none (false alarm)"], parse_math=False)
     axes.set(xlabel="Detected as", ylabel="Labelled as")
     axes.set_title(f"Counts at confidence {confidence:.2f} and IoU 0.5{_omission(len(classes))}", y=1)
-    _save(figure, path)
+    save_figure(figure, path)
 
 
 def _most_frequent(objects: np.ndarray) -> np.ndarray:
@@ -68,7 +68,7 @@ def _omission(num_classes: int) -> str:
     return f"\n(the {MAX_CLASSES} commonest classes)" if num_classes > MAX_CLASSES else ""
 
 
-def _save(figure: Figure, path: Path) -> None:
+def save_figure(figure: Figure, path: Path) -> None:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure.savefig(path, dpi=120, pil_kwargs={"compress_level": 2})

@@ -13,6 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from uav_mmyolo.files import atomic_write
 from uav_mmyolo.geometry.detections import Detections
 from uav_mmyolo.reports.drawing import GREY, class_colour, draw_detections
+from uav_mmyolo.reports.sheets import save_sheet
 from uav_mmyolo.reports.tables import csv_table
 
 History = Sequence[dict[str, float]]
@@ -61,12 +62,7 @@ def save_batch_sample(path: Path, batch: dict[str, Any], classes: Sequence[str])
         own = boxes[boxes[:, 0] == index]
         labels = Detections(own[:, 2:], np.ones(len(own)), own[:, 1].astype(np.int64))
         image = cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR)
-        drawn = draw_detections(image, labels, [*classes, "ignored"], show_scores=False, colours=colours)
-        pictures.append(cv2.copyMakeBorder(drawn, 2, 2, 2, 2, cv2.BORDER_CONSTANT))
-    columns = min(4, len(pictures))
-    pictures += [np.zeros_like(pictures[0])] * (-len(pictures) % columns)
-    sheet = np.vstack(
-        [np.hstack(pictures[start : start + columns]) for start in range(0, len(pictures), columns)]
-    )
-    with atomic_write(path) as file:
-        file.write(cv2.imencode(".jpg", sheet)[1].tobytes())
+        pictures.append(
+            draw_detections(image, labels, [*classes, "ignored"], show_scores=False, colours=colours)
+        )
+    save_sheet(path, pictures, columns=4)

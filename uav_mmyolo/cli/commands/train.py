@@ -1,6 +1,7 @@
 """Train a detector."""
 
 import argparse
+import os
 from pathlib import Path
 
 from uav_mmyolo.cli.options import add_budget_options, add_launcher_options, seed
@@ -38,8 +39,6 @@ def _folder_to_resume(args: argparse.Namespace) -> Path | None:
 
 
 def run(args: argparse.Namespace) -> Outcome:
-    import os
-
     from uav_mmyolo.engine.training import run_options, train
     from uav_mmyolo.reports.tables import format_scores
 
@@ -50,6 +49,7 @@ def run(args: argparse.Namespace) -> Outcome:
     )
     done = train(args.config, options, _folder_to_resume(args), args.resume is not None, args.launcher)
     best, last = done.work_dir / "best.pth", done.work_dir / "last.pth"
-    text = f"{best} is from epoch {done.best_epoch} of {done.epochs}.\n{format_scores(done.scores, done.headline)}"
+    text = f"{best} is from epoch {done.best_epoch} of {done.epochs}.\n"
+    text += format_scores(done.scores, done.headline)
     data = {"best": str(best), "last": str(last), "epochs": done.epochs, "scores": done.scores}
     return Outcome(text if os.environ.get("RANK", "0") == "0" else "", data)

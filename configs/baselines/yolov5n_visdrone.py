@@ -1,0 +1,3 @@
+_base_ = "../_base_/mmyolo_detector.py"
+
+model = dict(_borrow_="mmyolo::yolov5/yolov5_n-v61_syncbn_fast_8xb16-300e_coco.py")

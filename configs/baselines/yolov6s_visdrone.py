@@ -1,0 +1,8 @@
+_base_ = "../_base_/mmyolo_detector.py"
+
+model = dict(
+    _borrow_="mmyolo::yolov6/yolov6_s_syncbn_fast_8xb32-400e_coco.py",
+    train_cfg=dict(
+        initial_assigner=dict(num_classes="${len(classes)}"), assigner=dict(num_classes="${len(classes)}")
+    ),
+)
