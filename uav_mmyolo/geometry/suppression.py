@@ -21,10 +21,12 @@ def select_detections(
         scores: (priors, classes) confidences.
         multi_label: Whether a prior may give a box to each of its classes, or to its best alone.
     """
-    if not multi_label:
-        scores = np.where(scores == scores.max(1, keepdims=True), scores, 0)
     flat_scores = scores.ravel()
     candidates = np.flatnonzero(flat_scores > min_score)
+    if not multi_label:
+        priors, labels = np.divmod(candidates, scores.shape[1])
+        distinct, place = np.unique(priors, return_inverse=True)
+        candidates = candidates[labels == scores[distinct].argmax(1)[place]]
     candidates = candidates[np.argsort(-flat_scores[candidates], kind="stable")]
     # Only a better box can suppress a box, so the tail matters only if the head yields too few.
     examined = 2 * limit

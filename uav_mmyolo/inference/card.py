@@ -6,7 +6,7 @@ from pathlib import Path
 
 from uav_mmyolo.errors import UserError
 
-METADATA_KEY = "uav_mmyolo"
+METADATA_KEY, INPUT_NAME = "uav_mmyolo", "rgb"
 FORMAT_VERSION = 1
 
 
@@ -36,6 +36,7 @@ class ModelCard:
     data_root: str | None = None
     source_long_side: int | None = None
     stride: int = 32
+    int8: bool = False
 
     def to_json(self) -> str:
         return json.dumps({"format_version": FORMAT_VERSION, **asdict(self), "data_root": None})

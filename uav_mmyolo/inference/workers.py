@@ -11,7 +11,8 @@ from typing import TypeVar
 
 import cv2
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 MAX_WORKERS = 16  # Each holds an image, and all share Python's lock.
 

@@ -5,27 +5,19 @@ import contextlib
 import os
 from pathlib import Path
 
-from uav_mmyolo.cli.options import add_launcher_options, positive
+from uav_mmyolo.cli.model_options import add_model_options
+from uav_mmyolo.cli.options import add_launcher_options
 from uav_mmyolo.cli.outcome import Outcome
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", type=Path, metavar="MODEL", help="a checkpoint, or an exported model")
+    add_model_options(parser, precision="float32")
     parser.add_argument("--data", type=Path, metavar="P", help="the data set's folder (default: the model's)")
     parser.add_argument("--split", default="val", metavar="S", help="the split to score (default: val)")
     parser.add_argument(
         "--out", "--work-dir", type=Path, metavar="D", help="where to write (default: work_dirs/test)"
     )
-    parser.add_argument(
-        "--tile", type=positive(int), default=0, metavar="N", help="also predict on tiles of N pixels"
-    )
-    parser.add_argument("--imgsz", type=positive(int), metavar="N", help="long side (default: the model's)")
-    parser.add_argument(
-        "--precision",
-        choices=["float32", "auto"],
-        default="float32",
-        help="auto is what predict uses: the fastest on this hardware (default: float32)",
-    )
+    parser.add_argument("--tile", type=int, default=0, metavar="N", help="also predict on tiles of N pixels")
     add_launcher_options(parser)
     parser.set_defaults(config=None)  # tools/test.py takes one.
 
@@ -44,11 +36,11 @@ def run(args: argparse.Namespace) -> Outcome:
             stack.enter_context(joined_ranks(args.launcher))
         float32 = args.precision == "float32"
         if args.config is None:
-            runtime = open_runtime(args.model, float32)
+            runtime = open_runtime(args.model, float32, args.device)
         else:
             from uav_mmyolo.engine.testing_config import open_with_config
 
-            runtime = open_with_config(args.config, args.cfg_options, args.model, float32)
+            runtime = open_with_config(args.config, args.cfg_options, args.model, float32, args.device)
         result = score_model(runtime, args.data, args.split, args.tile, args.imgsz)
     if is_launched() and int(os.environ.get("RANK", 0)) > 0:
         return Outcome("", None)

@@ -1,17 +1,52 @@
 """What runs a network. Each runtime is imported only when a model needs it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+from uav_mmyolo.compat.telemetry import opt_out_of_telemetry
 from uav_mmyolo.errors import UserError
 from uav_mmyolo.inference.runtimes.base import Runtime
 
+opt_out_of_telemetry()
+
 
 def open_runtime(model: Path, float32: bool = False, device: str | None = None) -> Runtime:
-    """The runtime that a model's suffix calls for."""
+    """The runtime that a model's suffix calls for.
+
+    Args:
+        float32: Forgo a lower precision that this hardware runs faster.
+        device: For a checkpoint, as PyTorch names it. By default CUDA where present.
+    """
     if not model.is_file():
         raise UserError(
             f"{model} is not a file. Give a checkpoint (.pth) or an exported model (.onnx, .xml)."
         )
-    from uav_mmyolo.inference.runtimes.pytorch import open_checkpoint
-
+    suffix = model.suffix.lower()
+    if suffix in (".onnx", ".xml") and device not in (None, "cpu"):
+        raise UserError(f"Exported models run on the CPU here. To use {device}, give the checkpoint.")
+    if suffix == ".onnx":
+        with needing_extra("onnx"):
+            from uav_mmyolo.inference.runtimes.onnx_runtime import OnnxRuntime
+        return OnnxRuntime(model)
+    if suffix == ".xml":
+        with needing_extra("openvino"):
+            from uav_mmyolo.inference.runtimes.openvino_runtime import OpenVinoRuntime
+        return OpenVinoRuntime(model, float32)
+    try:
+        from uav_mmyolo.inference.runtimes.pytorch import open_checkpoint
+    except ModuleNotFoundError as error:
+        raise UserError(f"A checkpoint needs the full install ({error}). Give an exported model.") from None
     return open_checkpoint(model, float32=float32, device=device)
+
+
+class MissingExtra(UserError):
+    """An optional library is not installed."""
+
+
+@contextmanager
+def needing_extra(extra: str) -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise MissingExtra(f"{error}. In the project's folder, run: pip install '.[{extra}]'") from None

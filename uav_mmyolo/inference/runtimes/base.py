@@ -1,11 +1,14 @@
 """What every runtime offers."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any
 
+import cv2
 import numpy as np
 
 from uav_mmyolo.geometry.detections import Detections
+from uav_mmyolo.geometry.resizing import pad_to_stride
 from uav_mmyolo.geometry.suppression import select_detections
 from uav_mmyolo.inference.card import ModelCard, Thresholds
 
@@ -24,14 +27,33 @@ class Runtime(ABC):
     batch_size: int = 1
 
     @abstractmethod
-    def forward(self, rgb: np.ndarray, thresholds: Thresholds, alone: bool) -> Any:
-        """Corners (B, priors, 4) and confidences (B, priors, classes) for uint8 images (B, H, W, 3).
+    def forward(self, images: Sequence[np.ndarray], thresholds: Thresholds, alone: bool) -> Any:
+        """Run the network on scaled BGR images of one size.
 
         Args:
             thresholds: For networks that select their own boxes.
             alone: Use every core. Otherwise use one, as other threads are calling too.
         """
 
+    @abstractmethod
     def select(self, output: Any, thresholds: Thresholds) -> list[Detections]:
-        """Each image's detections in `forward`'s output."""
+        """Each image's detections in `forward`'s output, best first."""
+
+
+class DenseRuntime(Runtime):
+    """A network that gives a box and confidences for every prior."""
+
+    @abstractmethod
+    def run(self, rgb: np.ndarray, alone: bool) -> list[np.ndarray]:
+        """Corners (B, priors, 4) and confidences (B, priors, classes) for a `network_input`."""
+
+    def forward(self, images: Sequence[np.ndarray], thresholds: Thresholds, alone: bool) -> list[np.ndarray]:
+        return self.run(network_input(images, self.card.stride), alone)
+
+    def select(self, output: Any, thresholds: Thresholds) -> list[Detections]:
         return [select_detections(xyxy, scores, **vars(thresholds)) for xyxy, scores in zip(*output)]
+
+
+def network_input(images: Sequence[np.ndarray], stride: int) -> np.ndarray:
+    """(B, H, W, 3) uint8 RGB, padded, from BGR images of one size."""
+    return np.stack([cv2.cvtColor(pad_to_stride(image, stride), cv2.COLOR_BGR2RGB) for image in images])

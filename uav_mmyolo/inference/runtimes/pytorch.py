@@ -1,7 +1,7 @@
 """Checkpoints in PyTorch: our detectors by their dense output, upstream's by MMDetection's `predict`."""
 
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +14,15 @@ from torch import Tensor, nn
 from uav_mmyolo.compat.precision import autocast, fastest_dtype
 from uav_mmyolo.errors import UserError
 from uav_mmyolo.geometry.detections import Detections
+from uav_mmyolo.geometry.resizing import pad_to_stride
 from uav_mmyolo.inference.card import ModelCard, Thresholds
 from uav_mmyolo.inference.folding import fold_batch_norms
-from uav_mmyolo.inference.runtimes.base import Runtime
+from uav_mmyolo.inference.runtimes.base import DenseRuntime, Runtime
 from uav_mmyolo.models.checkpoints import load_detector
 from uav_mmyolo.models.detector import UAVDetector
 
 GPU_BATCH_SIZE = 16
+_THREAD_SETTING = threading.Lock()
 
 
 def open_checkpoint(
@@ -34,11 +36,11 @@ def wrap_model(
     model: Any, config: Config, float32: bool = False, device: str | None = None
 ) -> "TorchRuntime":
     """Takes `model` over: its layers are changed for speed, and it can no longer be trained."""
-    runtime = DenseRuntime if isinstance(model, UAVDetector) else UpstreamRuntime
-    return runtime(model, describe(model, config), float32, _choose_device(device))
+    runtime = OurTorchRuntime if isinstance(model, UAVDetector) else UpstreamTorchRuntime
+    return runtime(model, describe(config), float32, _choose_device(device))
 
 
-def describe(model: Any, config: Config) -> ModelCard:
+def describe(config: Config) -> ModelCard:
     settings = _final_stage(config.model.test_cfg)
     scoring = Thresholds(
         settings.get("score_thr", 0.0),
@@ -74,19 +76,19 @@ class TorchRuntime(Runtime):
         self.batch_size = GPU_BATCH_SIZE if device.type == "cuda" else 1
 
 
-class DenseRuntime(TorchRuntime):
+class OurTorchRuntime(TorchRuntime, DenseRuntime):
     def __init__(self, model: Any, card: ModelCard, float32: bool, device: torch.device) -> None:
         super().__init__(model, card, float32, device)
         self.network = DenseNetwork(self.model)
 
-    def forward(self, rgb: np.ndarray, thresholds: Thresholds, alone: bool) -> list[np.ndarray]:
+    def run(self, rgb: np.ndarray, alone: bool) -> list[np.ndarray]:
         if not alone:
             _use_one_core()
         with torch.inference_mode(), autocast(self.device, self.dtype):
             return [dense.cpu().numpy() for dense in self.network(torch.from_numpy(rgb).to(self.device))]
 
 
-class UpstreamRuntime(TorchRuntime):
+class UpstreamTorchRuntime(TorchRuntime):
     """Always in float32, as upstream heads would decode their boxes in the lower precision too."""
 
     def __init__(self, model: Any, card: ModelCard, float32: bool, device: torch.device) -> None:
@@ -94,12 +96,14 @@ class UpstreamRuntime(TorchRuntime):
         self._lock = threading.Lock()
         self._thresholds = card.scoring
 
-    def forward(self, rgb: np.ndarray, thresholds: Thresholds, alone: bool) -> list[Any]:
-        shape = rgb.shape[1:3]
+    def forward(self, images: Sequence[np.ndarray], thresholds: Thresholds, alone: bool) -> list[Any]:
+        shape = images[0].shape[:2]
         meta = {"img_shape": shape, "ori_shape": shape, "scale_factor": (1.0, 1.0)}
         data = {
-            "inputs": list(torch.from_numpy(rgb).flip(3).permute(0, 3, 1, 2)),
-            "data_samples": [DetDataSample(metainfo=meta) for _ in rgb],
+            "inputs": [
+                torch.from_numpy(pad_to_stride(image, self.card.stride)).permute(2, 0, 1) for image in images
+            ],
+            "data_samples": [DetDataSample(metainfo=meta) for _ in images],
         }
         # Upstream heads keep the last image's priors on themselves, so threads take turns.
         with self._lock, torch.no_grad():
@@ -146,12 +150,9 @@ def _choose_device(name: str | None) -> torch.device:
 
 def _use_one_core() -> None:
     """For this thread alone. The call also sets what later threads start with, so another undoes that."""
-    if (cores := torch.get_num_threads()) > 1:
-        with _THREAD_SETTING:
+    with _THREAD_SETTING:
+        if (cores := torch.get_num_threads()) > 1:
             torch.set_num_threads(1)
             restorer = threading.Thread(target=torch.set_num_threads, args=(cores,))
             restorer.start()
             restorer.join()
-
-
-_THREAD_SETTING = threading.Lock()

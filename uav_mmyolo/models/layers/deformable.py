@@ -13,6 +13,7 @@ from uav_mmyolo.compat.mmcv_ops import has_compiled_ops
 from uav_mmyolo.compat.precision import autocast, autocast_dtype
 from uav_mmyolo.models.layers.conv import batch_norm
 from uav_mmyolo.models.layers.deformable_cpu import deform_conv_cpu
+from uav_mmyolo.models.layers.deformable_export import deform_conv_standard
 
 
 @functools.cache
@@ -38,6 +39,8 @@ class DeformableConv(nn.Module):
 
     def forward(self, x: Tensor, offsets: Tensor, masks: Tensor) -> Tensor:
         """`offsets` is (B, 18, H, W) at the output's size, dy then dx for each tap; `masks` (B, 9, H, W)."""
+        if torch.jit.is_tracing():
+            return deform_conv_standard(x, offsets, masks, self.weight, self.stride)
         operator, dtype = choose_operator(x.device.type), autocast_dtype(x)
         with autocast(x.device, torch.float32):
             if operator == "uav_mmyolo":
