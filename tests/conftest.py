@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 from uav_mmyolo.cli.main import main
+from uav_mmyolo.datasets.synthetic import draw_dataset
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -31,3 +32,22 @@ def cli(capsys, tmp_path, monkeypatch):
         return SimpleNamespace(code=code, out=out, err=err, json=lambda: json.loads(out))
 
     return run
+
+
+@pytest.fixture(scope="session")
+def drawn_data(tmp_path_factory):
+    """A small YOLO data set of drawn scenes. Five validation images divide among no number of ranks."""
+    root = tmp_path_factory.mktemp("drawn") / "data"
+    draw_dataset(root, {"train": 16, "val": 5})
+    return root
+
+
+@pytest.fixture(scope="session")
+def tiny_run(drawn_data):
+    """Arguments of `train` that make an epoch take a fraction of a second, in two optimiser steps."""
+    options = [
+        "widen_factor=0.0625",
+        "optim_wrapper.nominal_batch_size=8",
+        "default_hooks.logger.tensorboard=False",
+    ]
+    return ["--data", str(drawn_data), "--imgsz", "64", "--batch-size", "4", "--cfg-options", *options]

@@ -17,7 +17,7 @@ FORMAT_VERSION = 1
 
 _SCOPES = ("mmyolo", "mmdet")
 _DROPPED_KEYS = ("init_cfg", "pretrained", "_borrow_")
-_NMS_TYPES = ("nms", "soft_nms")
+_OPERATORS = ("nms", "soft_nms", "RoIAlign", "RoIPool")  # Named by `type`, but in no registry.
 _OPENS_FILES = re.compile(r"\.(tracking|language_models|kd_one_stage|lad|atss_vlfusion_head)\b")
 
 
@@ -54,7 +54,7 @@ def _checked(node: Any, source: str) -> Any:
 
 
 def _is_unknown(type_name: Any) -> bool:
-    if type_name in _NMS_TYPES:
+    if type_name in _OPERATORS:
         return False
     scope, _, name = str(type_name).rpartition(".")
     if scope and scope not in _SCOPES:

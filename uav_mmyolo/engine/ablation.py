@@ -73,8 +73,8 @@ def _pin_settings(trial: Trial) -> None:
         before, now = json.loads(path.read_bytes()), json.loads(settings)
         if changed := sorted(name for name in {*before, *now} if before.get(name) != now.get(name)):
             raise UserError(
-                f"{trial.folder} was trained with other settings ({', '.join(changed)}), so its scores do not "
-                "belong in this table. Choose another --work-dir, or remove that folder."
+                f"{trial.folder} was trained with other settings ({', '.join(changed)}), so its scores "
+                "do not belong in this table. Choose another --work-dir, or remove that folder."
             )
         return
     trial.folder.mkdir(parents=True, exist_ok=True)

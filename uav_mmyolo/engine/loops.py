@@ -65,7 +65,16 @@ class ResumableTrainLoop(EpochBasedTrainLoop):
 
     @property
     def epochs_done(self) -> float:
-        return self.state.epoch + self.state.images / (len(self.batches) * self.batches.images_per_step)
+        return self._as_epochs(self.state.images)
+
+    @property
+    def middle_of_step(self) -> float:
+        """In epochs. It is the same for all batches of a step, however many ranks share them."""
+        step_images = self.batches_per_step * self.batches.images_per_step
+        return (self.epochs_done + self._as_epochs(self.state.images + step_images)) / 2
+
+    def _as_epochs(self, images: int) -> float:
+        return self.state.epoch + min(1.0, images / len(self.dataloader.dataset))
 
     @property
     def progress(self) -> float:
@@ -102,6 +111,7 @@ class ResumableTrainLoop(EpochBasedTrainLoop):
             wrapper.step_is_due = is_last or (index + 1) % self.batches_per_step == 0
             pending_losses.append(self._train_on(index, batch))
             if wrapper.step_is_due:
+                state.images = (index + 1) * self.batches.images_per_step
                 self._after_step(pending_losses)
                 pending_losses = []
                 if is_last or self.progress >= 1 or self.stop_training:
@@ -120,7 +130,6 @@ class ResumableTrainLoop(EpochBasedTrainLoop):
         losses = {name: value.detach() for name, value in outputs.items() if "loss" in name}
         self.runner.call_hook("after_train_iter", batch_idx=index, data_batch=batch, outputs=losses)
         self.state.batches += 1
-        self.state.images = (index + 1) * self.batches.images_per_step
         return losses
 
     def _after_step(self, losses: list[dict[str, Tensor]]) -> None:

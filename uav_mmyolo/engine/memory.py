@@ -32,6 +32,8 @@ def keep_freed_memory() -> None:
 def naming_the_remedy() -> Iterator[None]:
     try:
         yield
+    except UserError:
+        raise
     except Exception as error:
         if isinstance(error, MemoryError) or any(symptom in str(error).lower() for symptom in _SYMPTOMS):
             raise UserError(f"Out of memory. {_REMEDY}") from error

@@ -31,8 +31,10 @@ class WarmupLinearSchedule(Hook):
         self.final_factor = final_factor
 
     def before_train_iter(self, runner: Any, batch_idx: int, data_batch: Any = None) -> None:
-        loop = runner.train_loop
-        self.apply(runner.optim_wrapper.optimizer.param_groups, loop.epochs_done, loop.progress)
+        epochs = runner.train_loop.middle_of_step
+        self.apply(
+            runner.optim_wrapper.optimizer.param_groups, epochs, runner.train_loop.clock.progress(epochs)
+        )
 
     def apply(self, groups: list[dict[str, Any]], epochs_done: float, progress: float) -> None:
         warmth = 1.0

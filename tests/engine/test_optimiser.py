@@ -1,0 +1,84 @@
+import math
+
+import pytest
+import torch
+from mmengine.optim import build_optim_wrapper
+
+from uav_mmyolo.engine.averaging import AveragedModel
+from uav_mmyolo.engine.configs import load_config
+from uav_mmyolo.engine.optimiser import SummingOptimWrapper
+from uav_mmyolo.engine.schedule import WarmupLinearSchedule
+from uav_mmyolo.models.checkpoints import build_detector
+
+
+@pytest.mark.parametrize(
+    "name", ["yolov8n", "darfcb_yolov8n", "improve_yolov8n", "aifi_yolov8n", "yolov7_tiny"]
+)
+def test_every_parameter_reaches_the_optimiser_once(name):
+    config = load_config(f"{name}_visdrone")
+    model = build_detector(config)
+    groups = build_optim_wrapper(model, config.optim_wrapper).optimizer.param_groups
+    grouped = [(id(parameter), group["weight_decay"]) for group in groups for parameter in group["params"]]
+    assert sorted(grouped) == sorted((id(p), 0.0005 if p.ndim > 1 else 0) for p in model.parameters())
+
+
+def one_weight(**settings):
+    weight = torch.nn.Parameter(torch.zeros(1))
+    return weight, SummingOptimWrapper(torch.optim.SGD([weight], lr=1.0), **settings)
+
+
+@pytest.mark.parametrize(("loss_is_mean", "moved"), [(False, -4.0), (True, -1.0)])
+def test_gradients_are_summed_to_the_nominal_batch(loss_is_mean, moved):
+    weight, wrapper = one_weight(loss_is_mean=loss_is_mean)
+    assert wrapper.fit_to_batch(16) == 4
+    for batch in range(4):
+        assert weight.item() == 0
+        wrapper.step_is_due = batch == 3
+        wrapper.update_params(weight.sum())
+    assert weight.item() == moved
+
+
+@pytest.mark.parametrize(("images", "batches", "decay"), [(16, 4, 1), (24, 3, 72 / 64), (128, 1, 2)])
+def test_weight_decay_follows_the_images_of_a_step(images, batches, decay):
+    wrapper = SummingOptimWrapper(torch.optim.SGD([torch.nn.Parameter(torch.ones(1))], 1, weight_decay=1))
+    assert [wrapper.fit_to_batch(images) for _ in range(2)] == [batches, batches]
+    assert wrapper.optimizer.param_groups[0]["weight_decay"] == decay
+
+
+@pytest.mark.parametrize("addend", [math.nan, math.inf])
+def test_a_non_finite_loss_moves_no_weight(addend):
+    weight, wrapper = one_weight()
+    wrapper.update_params(weight.sum() + addend)
+    assert (weight.item(), wrapper.skipped_steps) == (0, 1)
+    wrapper.update_params(weight.sum())
+    assert (weight.item(), wrapper.skipped_steps) == (-1, 0)
+
+
+@pytest.mark.parametrize(
+    ("epoch", "epochs", "weight_lr", "bias_lr", "momentum"),
+    [
+        (0, 300, 0, 0.1, 0.8),
+        (1.5, 300, 0.5 * 0.0099505, 0.05 + 0.5 * 0.0099505, 0.8685),
+        (150, 300, 0.00505, 0.00505, 0.937),
+        (300, 300, 0.0001, 0.0001, 0.937),
+        (0.5, 2, 0.007525, 0.007525, 0.937),  # A short run is warm long before three epochs.
+    ],
+)
+def test_the_schedule(epoch, epochs, weight_lr, bias_lr, momentum):
+    groups = [{"lr": 0.01, "momentum": 0.937}, {"lr": 0.01, "momentum": 0.937, "is_bias": True}]
+    WarmupLinearSchedule().apply(groups, 0, 0)
+    WarmupLinearSchedule().apply(groups, epoch, epoch / epochs)
+    assert [groups[0]["lr"], groups[1]["lr"], groups[0]["momentum"]] == pytest.approx(
+        [weight_lr, bias_lr, momentum]
+    )
+
+
+def test_the_average_covers_weights_and_statistics():
+    layer = torch.nn.BatchNorm1d(1)
+    averaged = AveragedModel(layer)
+    layer.bias.data.fill_(1), layer.running_mean.fill_(2)
+    averaged.update(step=2000)
+    share = 1 - 0.9999 * (1 - math.exp(-1))
+    assert [averaged.model.bias.item(), averaged.model.running_mean.item()] == pytest.approx(
+        [share, 2 * share]
+    )

@@ -1,0 +1,24 @@
+"""PyTorch's CPU gradient of a strided 1x1 convolution crashes on channels-last input with few channels."""
+
+from types import ModuleType
+from typing import Any
+
+from torch import Tensor, nn
+
+
+def _every_other_pixel(conv: nn.Module, inputs: tuple[Tensor]) -> Tensor:
+    return inputs[0][:, :, ::2, ::2]
+
+
+def subsample_before_pointwise(bricks: ModuleType) -> None:
+    """YOLOv6's stem has one. Dropping the pixels first gives the same result with a stride of 1."""
+    initialise = bricks.RepVGGBlock.__init__
+
+    def initialise_safely(self: Any, *args: Any, **kwargs: Any) -> None:
+        initialise(self, *args, **kwargs)
+        branch = getattr(self, "rbr_1x1", None)
+        if branch is not None and branch.conv.stride == (2, 2):
+            branch.conv.stride = (1, 1)
+            branch.conv.register_forward_pre_hook(_every_other_pixel)
+
+    bricks.RepVGGBlock.__init__ = initialise_safely
