@@ -1,4 +1,4 @@
-"""The training loop, which can stop and resume at any optimiser step, and its validation loop."""
+"""The training loop, which can stop and resume at any optimiser step."""
 
 import math
 from dataclasses import asdict
@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from mmengine.dist import get_rank, is_main_process
 from mmengine.registry import LOOPS
-from mmengine.runner import EpochBasedTrainLoop, ValLoop
+from mmengine.runner import EpochBasedTrainLoop
 from torch import Tensor
 
 from uav_mmyolo.engine.averaging import AveragedModel, BufferGuard
@@ -158,7 +158,8 @@ class ResumableTrainLoop(EpochBasedTrainLoop):
             self._last_validation = (
                 per_image / 3 * len(self.runner.val_dataloader.dataset) * (state.steps > 1)
             )
-        self.clock.reserve = self._last_validation + step_seconds * (state.steps > 1)
+        # The last epoch's validation, and the slower one of best.pth.
+        self.clock.reserve = 2.5 * self._last_validation + step_seconds * (state.steps > 1)
 
     def _finish_epoch(self) -> None:
         state = self.state
@@ -173,15 +174,14 @@ class ResumableTrainLoop(EpochBasedTrainLoop):
         state.history.append({**row, "seconds": self.clock.seconds})
         # best.pth goes first: if the run dies between the two, resuming repeats this epoch and both.
         if (score := row.get(f"{self.headline}/AP", -math.inf)) >= state.best_score:
-            state.best_score = score
+            state.best_score, state.best_epoch = score, state.epoch
             self._save("best.pth")
         self._save("last.pth")
         self.runner.call_hook("after_checkpoint")
 
     def _validate(self) -> dict[str, float]:
         before = self.clock.seconds
-        self.averaged.share_buffers()
-        scores = self.runner.val_loop.run()
+        scores = self.runner.val_loop.score(self.averaged.model, self.runner.optim_wrapper.dtype)
         self.clock.tick()
         self._last_validation = self.clock.seconds - before
         self.state.validation_seconds += self._last_validation
@@ -198,9 +198,7 @@ class ResumableTrainLoop(EpochBasedTrainLoop):
             return
         state = self.state
         state.seconds = self.clock.seconds
-        scores = {key: value for row in state.history[-1:] for key, value in row.items() if "/" in key}
-        weights = self.averaged.model.state_dict()
-        checkpoint = make_checkpoint(self.runner.cfg, weights, epoch=state.epoch, scores=scores)
+        checkpoint = make_checkpoint(self.runner.cfg, self.averaged.model.state_dict(), epoch=state.epoch)
         if name == "last.pth":
             checkpoint["training"] = {
                 "weights": self.model.state_dict(),
@@ -219,17 +217,3 @@ class ResumableTrainLoop(EpochBasedTrainLoop):
         self.clock.carry_on_from(self.state.seconds)
         if training["length"] != [self.clock.max_epochs, self.clock.minutes]:
             self.state.finished, self.state.closing = self.progress >= 1, False
-
-
-@LOOPS.register_module()
-class AveragedWeightsValLoop(ValLoop):
-    """During training, validates the averaged model, without swapping weights with the trained one."""
-
-    def run(self) -> dict[str, float]:
-        trained = self.runner.model
-        averaged = getattr(self.runner._train_loop, "averaged", None)
-        self.runner.model = averaged.model if averaged else trained
-        try:
-            return super().run()
-        finally:
-            self.runner.model = trained
