@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from uav_mmyolo.compat.precision import autocast
 from uav_mmyolo.engine.configs import load_config
 from uav_mmyolo.engine.memory import keep_freed_memory
+from uav_mmyolo.inference.folding import fold_batch_norms
 from uav_mmyolo.models.checkpoints import build_detector
 from uav_mmyolo.models.layers.conv import ConvNormAct
 from uav_mmyolo.models.layers.dyhead import DynamicHeadBlock
@@ -121,6 +122,8 @@ def time_models(args: argparse.Namespace, dtype: torch.dtype) -> Iterator[list]:
     models = [ready(build_detector(load_config(name))) for name in names]
     images = random_maps(args.batch_size, 3, IMGSZ, dtype)
     steps = best_milliseconds([detector_step(model, images) for model in models], args.repeats)
+    for model in models:
+        fold_batch_norms(model.eval())  # As prediction does.
     frames = best_milliseconds([inference(model, images[:1]) for model in models], 3 * args.repeats)
     for name, step, frame in zip(names, steps, frames):
         yield [name, 1000 * len(images) / step, 100 * steps[0] / step, 1000 / frame]

@@ -23,7 +23,7 @@ class FasterNetBlock(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         convolved, passed = x.split(self.split_sizes, 1)
-        return x + self.project(self.expand(torch.cat([self.partial_conv(convolved), passed], 1)))
+        return self.project(self.expand(torch.cat([self.partial_conv(convolved), passed], 1))).add_(x)
 
 
 @MODELS.register_module()

@@ -5,6 +5,8 @@ three times the size. Here they stay in the channels, cell (i, j) of channel c a
 nothing is shuffled, and the papers' 3x3 convolution of stride 3 is a 1x1 convolution.
 """
 
+from typing import Any
+
 import torch
 from mmengine.registry import MODELS
 from torch import Tensor, nn
@@ -53,6 +55,27 @@ class FieldConv(nn.Module):
         return functional.conv2d(x, kernel.reshape(CELLS, 2 * CELLS, 3, 3), padding=1)
 
 
+def _weigh(cells: Tensor, by_channel: Tensor, by_cell: Tensor) -> Tensor:
+    """The product of (B, cells, C), (B, 1, C) and (B, cells, 1)."""
+    return (cells * by_channel).mul_(by_cell)
+
+
+class _Weigh(torch.autograd.Function):
+    """Keeps no intermediate product, and makes one large tensor for the gradients instead of four."""
+
+    @staticmethod
+    def forward(ctx: Any, *factors: Tensor) -> Tensor:
+        ctx.save_for_backward(*factors)
+        return _weigh(*factors)
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        cells, by_channel, by_cell = ctx.saved_tensors
+        product = grad * cells
+        channel_grad, cell_grad = by_cell.mT @ product, (by_channel @ product.mT).mT
+        return torch.mul(grad, by_channel, out=product).mul_(by_cell), channel_grad, cell_grad
+
+
 @MODELS.register_module()
 class DARFCB(nn.Module):
     """Weights the fields by channel and by cell, and merges each field again."""
@@ -72,11 +95,13 @@ class DARFCB(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         fields = _as_fields(self.expand(_copy_for_each_cell(x)))
-        channel_weights = self.channel_gate(fields.mean((1, 2, 3)))
+        channel_weights = self.channel_gate(fields.sum(3).mean((1, 2)) / CELLS)  # A sum's gradient is free.
         peak, mean = max_and_mean(fields, 4)
         pooled = _as_map(torch.cat([mean, peak], 3))
         cell_weights = self.spatial_gate(pooled).sigmoid().permute(0, 2, 3, 1)
-        return self.merge(_as_map(fields * channel_weights[:, None, None, None] * cell_weights[..., None]))
+        weigh = _Weigh.apply if fields.requires_grad else _weigh
+        weighted = weigh(fields.flatten(1, 3), channel_weights[:, None], cell_weights.flatten(1)[..., None])
+        return self.merge(_as_map(weighted.reshape(fields.shape)))
 
 
 @MODELS.register_module()

@@ -7,12 +7,14 @@ from torch import Tensor
 
 
 def max_and_mean(x: Tensor, axis: int) -> tuple[Tensor, Tensor]:
-    """`x.amax(axis, keepdim=True)` and the same mean, with their gradients at a tenth of the cost."""
+    """`x.amax(axis, keepdim=True)` and the same mean, with their gradients at a fraction of the cost."""
     return _MaxAndMean.apply(x, axis) if x.requires_grad else _reduce(x, axis)
 
 
 def _reduce(x: Tensor, axis: int) -> tuple[Tensor, Tensor]:
-    return x.amax(axis, keepdim=True), x.mean(axis, keepdim=True)
+    # A CPU reduces float32 so much faster than bfloat16 that converting pays.
+    wide = x.float() if x.is_cpu and x.dtype == torch.bfloat16 else x
+    return wide.amax(axis, keepdim=True).to(x.dtype), wide.mean(axis, keepdim=True).to(x.dtype)
 
 
 class _MaxAndMean(torch.autograd.Function):
