@@ -1,3 +1,5 @@
+import time
+
 import cv2
 import numpy as np
 import pytest
@@ -127,3 +129,17 @@ def test_workers_leave_the_threads_of_other_code_alone(checkpoint, scene):
     before = cores()
     Detector(checkpoint)([scene] * 4)
     assert cores() == before
+
+
+def test_the_first_run_of_a_network_has_no_company(patch_finder, scene):
+    events = []
+
+    class Slow(type(patch_finder)):
+        def run(self, rgb, alone):
+            events.append("start")
+            time.sleep(0.02)
+            events.append("end")
+            return super().run(rgb, alone)
+
+    Detector(Slow())([scene] * 4)
+    assert events[:2] == ["start", "end"] and len(events) == 8

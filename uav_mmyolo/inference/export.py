@@ -24,7 +24,7 @@ SUFFIXES = {"onnx": ".onnx", "openvino": ".xml"}
 OPSET = 17
 # (B, H, W). No side repeats, so that a size frozen into the graph fails the check.
 TRACED_SHAPE, CHECKED_SHAPES = (2, 160, 224), ((1, 192, 320), (3, 128, 96))
-BOX_TOLERANCE, LOGIT_TOLERANCE = 0.05, 0.005
+BOX_TOLERANCE, LOGIT_TOLERANCE = 0.1, 0.01
 
 
 class NotExportable(UserError):

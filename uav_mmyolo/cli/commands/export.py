@@ -23,8 +23,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> Outcome:
     if args.int8 != (args.data is not None):
         raise UserError("--int8 and --data go together: quantising is calibrated on a data set's images.")
-    from uav_mmyolo.engine.int8 import export_int8
-    from uav_mmyolo.inference.export import export_model
+    from uav_mmyolo.inference.runtimes import needing_full_install
+
+    with needing_full_install():
+        from uav_mmyolo.engine.int8 import export_int8
+        from uav_mmyolo.inference.export import export_model
 
     change = None
     if args.int8:

@@ -33,10 +33,8 @@ def open_runtime(model: Path, float32: bool = False, device: str | None = None) 
         with needing_extra("openvino"):
             from uav_mmyolo.inference.runtimes.openvino_runtime import OpenVinoRuntime
         return OpenVinoRuntime(model, float32)
-    try:
+    with needing_full_install():
         from uav_mmyolo.inference.runtimes.pytorch import open_checkpoint
-    except ModuleNotFoundError as error:
-        raise UserError(f"A checkpoint needs the full install ({error}). Give an exported model.") from None
     return open_checkpoint(model, float32=float32, device=device)
 
 
@@ -50,3 +48,11 @@ def needing_extra(extra: str) -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise MissingExtra(f"{error}. In the project's folder, run: pip install '.[{extra}]'") from None
+
+
+@contextmanager
+def needing_full_install() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise UserError(f"{error}. Checkpoints need the full install: pip install .") from None

@@ -1,5 +1,6 @@
 """What every runtime offers."""
 
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
@@ -43,12 +44,22 @@ class Runtime(ABC):
 class DenseRuntime(Runtime):
     """A network that gives a box and confidences for every prior."""
 
+    _has_run = False
+    _first_run = threading.Lock()
+
     @abstractmethod
     def run(self, rgb: np.ndarray, alone: bool) -> list[np.ndarray]:
         """Corners (B, priors, 4) and confidences (B, priors, classes) for a `network_input`."""
 
     def forward(self, images: Sequence[np.ndarray], thresholds: Thresholds, alone: bool) -> list[np.ndarray]:
-        return self.run(network_input(images, self.card.stride), alone)
+        rgb = network_input(images, self.card.stride)
+        # OpenVINO's bindings set themselves up on first use, and deadlock if two threads arrive together.
+        with self._first_run:
+            if not self._has_run:
+                output = self.run(rgb, alone)
+                self._has_run = True
+                return output
+        return self.run(rgb, alone)
 
     def select(self, output: Any, thresholds: Thresholds) -> list[Detections]:
         return [select_detections(xyxy, scores, **vars(thresholds)) for xyxy, scores in zip(*output)]
