@@ -48,7 +48,7 @@ test_evaluator = val_evaluator
 train_cfg = dict(
     type="ResumableTrainLoop", max_epochs="${max_epochs}", minutes=None, closing_epochs=10, val_interval=1
 )
-val_cfg = dict(type="AveragedWeightsValLoop")
+val_cfg = dict(type="AnyModelValLoop")
 test_cfg = dict(type="TestLoop")
 
 optim_wrapper = dict(

@@ -14,7 +14,8 @@ def sizes(config):
 
 def test_facts_set_in_an_outside_config_reach_every_use(tmp_path):
     (tmp_path / "mine.py").write_text(
-        "_base_ = 'uav_mmyolo::darfcb_yolov8n_visdrone.py'\nimgsz = 960\nclasses = ('a', 'b')\nmax_epochs = 7\n"
+        "_base_ = 'uav_mmyolo::darfcb_yolov8n_visdrone.py'\n"
+        "imgsz = 960\nclasses = ('a', 'b')\nmax_epochs = 7\n"
     )
     config = Config.fromfile(tmp_path / "mine.py")
     assert sizes(config) == {960}

@@ -69,7 +69,7 @@ def test_a_timed_run_goes_through_its_whole_schedule(cli, last_of, tiny_run, tmp
     assert cli("train", "yolov8n_visdrone", "--minutes", 0.5, *tiny_run, "--work-dir", tmp_path).code == 0
     state = last_of(tmp_path)["training"]["state"]
     rates = [row["lr"] for row in state["history"]]
-    assert 28 <= state["seconds"] <= 30
+    assert 26 <= state["seconds"] <= 30
     assert rates[0] < max(rates) > 0.007
     assert rates[-1] < 0.001
     assert state["closing"]

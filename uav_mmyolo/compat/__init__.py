@@ -6,7 +6,8 @@ from uav_mmyolo.compat.import_hooks import after_import
 _ADAPTERS = {
     "mmcv.utils.ext_loader": "mmcv_ops:install_stand_in",
     "mmdet.models.roi_heads.roi_extractors.base_roi_extractor": "mmcv_ops:use_torchvision_roi_align",
-    "mmyolo.models.layers.yolo_bricks": "repvgg:subsample_before_pointwise",
+    "mmyolo.models.layers.yolo_bricks": "detectors:subsample_before_pointwise",
+    "mmdet.models.dense_heads.ssd_head": "detectors:let_ssd_predict",
     "mmengine.utils.package_utils": "packages:drop_pkg_resources",
     "mmengine.config.config": "configs:adapt_config_module",
     "mmengine.dist.utils": "distributed:allow_cpu_ranks",

@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from mmengine.dataset import DefaultSampler
 from mmengine.registry import DATA_SAMPLERS, FUNCTIONS
+from torch.utils.data import default_collate
 
 from uav_mmyolo.datasets.dataset import Ticket
 from uav_mmyolo.geometry.resizing import fitted_size
@@ -75,12 +76,9 @@ def collate_training_batch(samples: Sequence[dict[str, Any]]) -> dict[str, Any]:
         `inputs`, (B, H, W, 3) uint8 RGB, and in `data_samples` rows of (image, label, x1, y1, x2, y2):
         the objects as `bboxes_labels`, and the regions to leave out of the loss as `ignored`.
     """
-    images = torch.empty((len(samples), *samples[0]["img"].shape), dtype=torch.uint8)
+    images = default_collate([cv2.cvtColor(sample["img"], cv2.COLOR_BGR2RGB) for sample in samples])
     rows = []
-    for index, (sample, image) in enumerate(zip(samples, images.numpy())):
-        if sample["img"].shape != image.shape or sample["img"].dtype != np.uint8:
-            raise ValueError("a training pipeline must give uint8 images of one size")
-        cv2.cvtColor(np.ascontiguousarray(sample["img"]), cv2.COLOR_BGR2RGB, dst=image)
+    for index, sample in enumerate(samples):
         xyxy = np.asarray(getattr(sample["gt_bboxes"], "tensor", sample["gt_bboxes"]))
         rows.append(np.column_stack([np.full(len(xyxy), index), sample["gt_bboxes_labels"], xyxy]))
     boxes = torch.from_numpy(np.concatenate(rows)).float()

@@ -4,7 +4,6 @@ import copy
 import math
 
 import torch
-from mmengine.dist import broadcast
 from torch import Tensor, nn
 
 
@@ -28,11 +27,6 @@ class AveragedModel:
         """Take in the source's weights after the `step`th optimiser step, counted from 1."""
         decay = self.decay * (1 - math.exp(-step / self.ramp_steps))
         torch._foreach_lerp_(self._averages, self._sources, 1 - decay)
-
-    def share_buffers(self) -> None:
-        """Give every rank the first one's batch-norm statistics, which are those that get saved."""
-        for buffer in self.model.buffers():
-            broadcast(buffer)
 
 
 class BufferGuard:

@@ -30,7 +30,7 @@ class RunClock:
         self.seconds, self.reserve, self.stop_signal = 0.0, 0.0, 0
         self._started, self._received = started, 0
         # Over gloo, so that agreeing does not wait for the GPU.
-        self._group = torch.distributed.new_group(backend="gloo") if get_world_size() > 1 else None
+        self._group: Any = torch.distributed.new_group(backend="gloo") if get_world_size() > 1 else None
 
     def carry_on_from(self, seconds: float) -> None:
         self._started -= seconds

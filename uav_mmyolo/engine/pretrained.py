@@ -33,9 +33,11 @@ _TIMM_KEY = re.compile(
 
 @dataclass(frozen=True)
 class Pretrained:
-    """Attributes:
-    weights: Under our parameter names.
-    normalisation: The `mean` and `std` that they were trained with, if the source tells.
+    """Weights to start a run from.
+
+    Attributes:
+        weights: Under our parameter names.
+        normalisation: The `mean` and `std` that they were trained with, if the source tells.
     """
 
     source: str
@@ -61,9 +63,9 @@ class Pretrained:
         own = {name: t for name, t in model.state_dict().items() if "num_batches_tracked" not in name}
         fitting = {}
         for name in own.keys() & self.weights.keys():
-            weight = self.weights[name]
-            if _CLASS_LAYER.search(name) and len(weight) == len(self.classes):
-                weight = self._rows_by_class(weight, own[name], classes)
+            weight: Tensor | None = self.weights[name]
+            if _CLASS_LAYER.search(name) and len(self.weights[name]) == len(self.classes):
+                weight = self._rows_by_class(self.weights[name], own[name], classes)
             if weight is not None and weight.shape == own[name].shape:
                 fitting[name] = weight
         share = sum(t.numel() for t in fitting.values()) / sum(t.numel() for t in own.values())

@@ -5,13 +5,15 @@ from dataclasses import dataclass, field
 
 @dataclass
 class RunState:
-    """Attributes:
-    epoch: Finished epochs.
-    images: Images of the current epoch that are done, over all ranks.
-    batches: Batches of the whole run. `steps` counts the optimiser steps that were not skipped.
-    closing: Whether mosaic has been switched off.
-    loss_sums: Of each loss, over the current epoch's `loss_count` finite batches.
-    history: One row per finished epoch, with its scores if it was validated.
+    """Counters and scores, as of the last optimiser step.
+
+    Attributes:
+        epoch: Finished epochs.
+        images: Images of the current epoch that are done, over all ranks.
+        batches: Batches of the whole run. `steps` counts the optimiser steps that were not skipped.
+        closing: Whether mosaic has been switched off.
+        loss_sums: Of each loss, over the current epoch's `loss_count` finite batches.
+        history: One row per finished epoch, with its scores if it was validated.
     """
 
     epoch: int = 0
@@ -23,6 +25,7 @@ class RunState:
     closing: bool = False
     finished: bool = False
     best_score: float = -1.0
+    best_epoch: int = 0
     loss_sums: dict[str, float] = field(default_factory=dict)
     loss_count: int = 0
     history: list[dict[str, float]] = field(default_factory=list)

@@ -29,16 +29,20 @@ from uav_mmyolo.models.checkpoints import as_plain_data
 
 @RUNNERS.register_module()
 class UAVRunner(Runner):
-    """Attributes:
-    source: The data folder's content, for the datasets to share, if it has been read already.
-    pretrained: The content of `load_from`, likewise.
-    started: When the run began, on `time.monotonic`.
+    """Our configs name it as their `runner_type`, so upstream's tools use it too.
+
+    Attributes:
+        source: The data folder's content, for the datasets to share, if it has been read already.
+        pretrained: The content of `load_from`, likewise.
+        started: When the run began, on `time.monotonic`.
+        best_scores: Of `best.pth`, once `train` has returned.
     """
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         self.source: DataSet | None = None
         self.pretrained: Pretrained | None = None
         self.started = time.monotonic()
+        self.best_scores: dict[str, float] = {}
         self._cache_folder: Path | None = None
         # MMEngine keeps loggers by name and second, so two quick runs would share one.
         kwargs["experiment_name"] = kwargs.get("experiment_name") or uuid.uuid4().hex[:8]
@@ -133,7 +137,16 @@ class UAVRunner(Runner):
         folder = Path(self.work_dir)
         with work_folder.claimed(folder, self._resume), memory.naming_the_remedy(), self._loaders_closed():
             self._cache_folder = folder / work_folder.FRAME_CACHE
-            return super().train()
+            model = super().train()
+            self.best_scores = self._score_best()
+        return model
+
+    def _score_best(self) -> dict[str, float]:
+        """In float32, so that the run reports what `test` will."""
+        model, best = self.train_loop.averaged.model, Path(self.work_dir) / "best.pth"
+        if is_main_process() and best.exists():
+            model.load_state_dict(load_plain_data(best)["state_dict"])
+        return self.val_loop.score(model, torch.float32)
 
     @contextmanager
     def _loaders_closed(self) -> Iterator[None]:

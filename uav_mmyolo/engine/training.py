@@ -96,7 +96,7 @@ def train(
             if is_main_process() and not cfg.resume:
                 _remember_options(folder, options)
             runner.train()
-    return _summary(folder, runner.train_loop.state.history, runner.train_loop.headline)
+    return _summary(folder, runner)
 
 
 def _earlier_options(folder: Path) -> dict[str, Any]:
@@ -145,11 +145,10 @@ def _build_runner(cfg: Config, config: str | Path) -> UAVRunner:
         raise UserError(f"{config} or its --cfg-options cannot be built: {error}") from error
 
 
-def _summary(folder: Path, history: list[dict[str, float]], headline: str) -> FinishedRun:
-    best = max(reversed(history), key=lambda row: row.get(f"{headline}/AP", -1))
+def _summary(folder: Path, runner: UAVRunner) -> FinishedRun:
     scores: dict[str, dict[str, float]] = {}
-    for name, value in best.items():
+    for name, value in runner.best_scores.items():
         protocol, _, key = name.partition("/")
-        if key:
-            scores.setdefault(protocol, {})[key] = value
-    return FinishedRun(folder, len(history), int(best["epoch"]), headline, scores)
+        scores.setdefault(protocol, {})[key] = value
+    loop = runner.train_loop
+    return FinishedRun(folder, loop.state.epoch, loop.state.best_epoch, loop.headline, scores)

@@ -14,13 +14,18 @@ Slot = Mapping[str, Any]
 
 def build_part(part: Slot, **place: Any) -> Any:
     """Build a registered module, telling it those facts about its place that its constructor asks for."""
-    settings = {name: value for name, value in part.items() if name != "_scope_"}
+    settings = {name: value for name, value in part.items() if name not in ("_scope_", "_delete_")}
     type_name = settings.pop("type")
     part_type = MODELS.get(type_name) if isinstance(type_name, str) else type_name
     if part_type is None:
         raise UserError(f"Nothing is registered as {type_name!r}. See docs/extending.md.")
-    wanted = inspect.signature(part_type).parameters
-    return part_type(**{**{name: fact for name, fact in place.items() if name in wanted}, **settings})
+    signature = inspect.signature(part_type)
+    arguments = {name: fact for name, fact in place.items() if name in signature.parameters} | settings
+    try:
+        signature.bind(**arguments)
+    except TypeError as error:
+        raise UserError(f"{type_name}: {error}. It takes {', '.join(signature.parameters)}.") from None
+    return part_type(**arguments)
 
 
 def build_slot(slot: Slot, **place: Any) -> nn.Module:

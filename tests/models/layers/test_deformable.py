@@ -3,7 +3,7 @@ import torch
 from torchvision.ops import deform_conv2d
 
 from uav_mmyolo.compat.mmcv_ops import has_compiled_ops
-from uav_mmyolo.models.layers import deformable
+from uav_mmyolo.models.layers import deformable, deformable_cpu
 from uav_mmyolo.models.layers.deformable import DeformableConv
 
 
@@ -28,7 +28,8 @@ def torchvisions(layer, inputs):
 
 @pytest.mark.parametrize("stride", [1, 2])
 @pytest.mark.parametrize("spread", [0, 0.7, 6, 1000])  # On the grid, as at the start, to far outside.
-def test_outputs_and_gradients_are_torchvisions(stride, spread):
+def test_outputs_and_gradients_are_torchvisions(monkeypatch, stride, spread):
+    monkeypatch.setattr(deformable_cpu, "_PIXELS_AT_ONCE", 32)
     layer, inputs = make_case(stride, spread, torch.float64)
     torch.testing.assert_close(
         output_and_gradients(layer(*inputs), layer, inputs), torchvisions(layer, inputs)

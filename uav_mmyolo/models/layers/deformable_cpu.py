@@ -11,6 +11,7 @@ from torch import Tensor
 from torch.nn import functional
 
 _CORNERS = 4
+_PIXELS_AT_ONCE = 1600  # Their samples stay in the processor's cache.
 
 
 def deform_conv_cpu(x: Tensor, offsets: Tensor, masks: Tensor, weight: Tensor, stride: int) -> Tensor:
@@ -54,6 +55,12 @@ def _sum_rows(table: Tensor, rows: Tensor, starts: Tensor, shares: Tensor) -> Te
     return functional.embedding_bag(rows, table, starts, mode="sum", per_sample_weights=shares)
 
 
+def _multiply(rows: Tensor, kernel: Tensor) -> Tensor:
+    """`rows @ kernel.T` as a 1x1 convolution, which on AMD processors is twice as fast in float32."""
+    image = rows.view(1, 1, *rows.shape).permute(0, 3, 1, 2)
+    return functional.conv2d(image, kernel[:, :, None, None])[0, :, 0].T.contiguous()
+
+
 class _SampleAndMultiply(torch.autograd.Function):
     """Works image by image and samples again for the gradient, as the samples are nine times the input."""
 
@@ -63,9 +70,12 @@ class _SampleAndMultiply(torch.autograd.Function):
         shares = shares.to(tables.dtype)
         ctx.save_for_backward(tables, rows, shares, kernel, starts)
         output = tables.new_empty(len(tables), len(starts) // 9, len(kernel))
+        corners_at_once = _PIXELS_AT_ONCE * 9 * _CORNERS
         for image, table in enumerate(tables.detach()):
-            samples = _sum_rows(table, rows[image], starts, shares[image].detach())
-            torch.mm(samples.view(-1, kernel.shape[1]), kernel.T, out=output[image])
+            parts = rows[image].split(corners_at_once), shares[image].detach().split(corners_at_once)
+            for result, part_rows, part_shares in zip(output[image].split(_PIXELS_AT_ONCE), *parts):
+                samples = _sum_rows(table, part_rows, starts[: 9 * len(result)], part_shares)
+                result.copy_(_multiply(samples.view(len(result), -1), kernel))
         return output
 
     @staticmethod
@@ -75,10 +85,11 @@ class _SampleAndMultiply(torch.autograd.Function):
         kernel_grad = torch.zeros_like(kernel, dtype=torch.promote_types(kernel.dtype, torch.float32))
         sample_of = torch.arange(rows.shape[1], dtype=rows.dtype) // _CORNERS
         table_rows = torch.arange(tables.shape[1], dtype=rows.dtype)
+        transposed_kernel = kernel.T.contiguous()
         for image, (table, output_grad) in enumerate(zip(tables, output_grads.contiguous())):
             samples = _sum_rows(table, rows[image], starts, shares[image])
             kernel_grad += output_grad.T @ samples.view(-1, kernel.shape[1])
-            sample_grads = (output_grad @ kernel).view_as(samples)
+            sample_grads = _multiply(output_grad, transposed_kernel).view_as(samples)
             share_grads[image] = torch.ops.aten._embedding_bag_per_sample_weights_backward(
                 sample_grads, table, rows[image], starts, sample_of, 0
             )
