@@ -14,7 +14,7 @@ CROWD = 3000
 
 
 def prepare_data(data: Path, folder: Path) -> None:
-    """Write `original`, `yolo`, `crowded` (YOLO, with 3,000 objects an image) and COCO files into `folder`."""
+    """Write `original`, `yolo`, `crowded` (YOLO, 3,000 objects an image) and COCO files into `folder`."""
     dataset = read_dataset(data, ["train", "val"])
     (folder / "original").symlink_to(dataset.root)
     _write_yolo(dataset, folder / "yolo", crowded=False)

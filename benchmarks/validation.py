@@ -78,6 +78,4 @@ if __name__ == "__main__":
         peer = time_ultralytics(args.checkpoint, Path(name))
         for dtype in dict.fromkeys([fastest_dtype(torch.device(get_device())), torch.float32]):
             ours = time_ours(args.data, args.checkpoint, Path(name), dtype)
-            print(
-                f"Validation: ours in {dtype} {ours:.2f} s, Ultralytics {peer:.2f} s, ratio {peer / ours:.2f}"
-            )
+            print(f"Validation in {dtype}: {ours:.2f} s, {peer / ours:.2f}x Ultralytics ({peer:.2f} s)")

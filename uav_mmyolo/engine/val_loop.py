@@ -17,7 +17,7 @@ class AnyModelValLoop(ValLoop):
     _dtype = torch.float32
 
     def score(self, model: nn.Module, dtype: torch.dtype) -> dict[str, float]:
-        """The ranks share the images, and all use the first rank's weights, which are those that get saved."""
+        """The ranks share the images, and all use the first rank's weights: those that get saved."""
         for tensor in model.state_dict().values():
             broadcast(tensor)
         trained, self.runner.model, self._dtype = self.runner.model, model, dtype

@@ -1,0 +1,67 @@
+# Every score here is Paper 1's own claim, as printed; docs/models.md lists its errata. There are no weights.
+Collections:
+  - Name: UAV-YOLOv8
+    Paper:
+      Title: "Paper 1: Xu, Zeng, An and Li, Opto-Electronic Engineering 53(1), 250204, 2026"
+
+Models:
+  - Name: darfcb_yolov8n_visdrone
+    In Collection: UAV-YOLOv8
+    Config: configs/darfcb_yolov8n_visdrone.py
+    Metadata: {Parameters: 4209542, Training Data: VisDrone2019-DET}
+    Results:
+      - Task: Object Detection
+        Dataset: VisDrone2019-DET (as reported in Paper 1, table 2; not our result)
+        Metrics: {Paper P: 51.7, Paper R: 37.9, Paper mAP50: 39.3, Paper mAP50-95: 24.3}
+  - Name: improve_yolov8n_visdrone
+    In Collection: UAV-YOLOv8
+    Config: configs/improve_yolov8n_visdrone.py
+    Metadata: {Parameters: 3827744, Training Data: VisDrone2019-DET}
+  - Name: improve_yolov8n_mapsai
+    In Collection: UAV-YOLOv8
+    Config: configs/mapsai/improve_yolov8n_mapsai.py
+    Metadata: {Parameters: 3827549, Training Data: Mapsai}
+  - Name: yolov8n_mapsai
+    In Collection: UAV-YOLOv8
+    Config: configs/mapsai/yolov8n_mapsai.py
+    Metadata: {Parameters: 3012587, Training Data: Mapsai}
+  - Name: darfcb_yolov8n_voc
+    In Collection: UAV-YOLOv8
+    Config: configs/voc/darfcb_yolov8n_voc.py
+    Metadata: {Parameters: 4211492, Training Data: PASCAL VOC}
+    Results:
+      - Task: Object Detection
+        Dataset: PASCAL VOC (as reported in Paper 1, table 7; not our result)
+        Metrics: {Paper P: 83.4, Paper R: 76.8, Paper mAP50: 84.3}
+  - Name: yolov8n_voc
+    In Collection: UAV-YOLOv8
+    Config: configs/voc/yolov8n_voc.py
+    Metadata: {Parameters: 3014732, Training Data: PASCAL VOC}
+    Results:
+      - Task: Object Detection
+        Dataset: PASCAL VOC (as reported in Paper 1, table 7; not our result)
+        Metrics: {Paper P: 81.8, Paper R: 76.2, Paper mAP50: 81.9}
+  - Name: darfcb_yolov8n_widerperson
+    In Collection: UAV-YOLOv8
+    Config: configs/widerperson/darfcb_yolov8n_widerperson.py
+    Metadata: {Parameters: 4208177, Training Data: WiderPerson}
+    Results:
+      - Task: Object Detection
+        Dataset: WiderPerson (as reported in Paper 1, table 7; not our result)
+        Metrics: {Paper P: 87.0, Paper R: 82.8, Paper mAP50: 90.2}
+  - Name: yolov8n_widerperson
+    In Collection: UAV-YOLOv8
+    Config: configs/widerperson/yolov8n_widerperson.py
+    Metadata: {Parameters: 3011417, Training Data: WiderPerson}
+    Results:
+      - Task: Object Detection
+        Dataset: WiderPerson (as reported in Paper 1, table 7; not our result)
+        Metrics: {Paper P: 87.1, Paper R: 82.2, Paper mAP50: 90.1}
+  - Name: yolov8n_visdrone
+    In Collection: UAV-YOLOv8
+    Config: configs/yolov8n_visdrone.py
+    Metadata: {Parameters: 3012782, Training Data: VisDrone2019-DET}
+    Results:
+      - Task: Object Detection
+        Dataset: VisDrone2019-DET (as reported in Paper 1, table 2; not our result)
+        Metrics: {Paper P: 46.8, Paper R: 35.0, Paper mAP50: 33.2, Paper mAP50-95: 20.7}

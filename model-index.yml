@@ -1,0 +1,4 @@
+Import:
+  - configs/metafile.yml
+  - configs/ablations/metafile.yml
+  - configs/baselines/metafile.yml
