@@ -12,9 +12,7 @@ HEADER = ["runtime", "precision", "decode ms", "network ms", "post ms", "total m
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model_argument(parser)
-    parser.add_argument(
-        "image", type=Path, nargs="?", metavar="IMAGE", help="one of yours (default: 1920x1080 noise)"
-    )
+    parser.add_argument("--image", type=Path, metavar="F", help="one of yours (default: 1920x1080 noise)")
     parser.add_argument(
         "--seconds", type=positive(float), default=4.0, metavar="S", help="for each runtime (default: 4)"
     )
