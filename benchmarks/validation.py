@@ -61,9 +61,7 @@ def time_loader(data: Path, folder: Path, epochs: int = 5) -> None:
         loader.batch_sampler.set_position(epoch, 0, False)
         speed = len(loader.dataset) / seconds(lambda: sum(1 for _ in loader), 1)
         private = psutil.Process(loader._iterator._workers[0].pid).memory_full_info().uss
-        print(
-            f"Loader, epoch {epoch + 1}: {speed:.0f} images/s; the worker's own memory is {private / 1e6:.0f} MB"
-        )
+        print(f"Loader, epoch {epoch + 1}: {speed:.0f} images/s, {private / 1e6:.0f} MB in the worker")
 
 
 if __name__ == "__main__":

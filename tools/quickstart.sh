@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 
 case ${1:-} in
 demo) extras="" run=(-m uav_mmyolo demo) ;;
-test) extras="[test,lint,onnx,openvino]" run=(-m pytest) ;;
+test) extras="[test,lint]" run=(-m pytest) ;;
 *) echo "usage: $0 demo|test [options]" >&2 && exit 2 ;;
 esac
 

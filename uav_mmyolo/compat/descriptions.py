@@ -35,6 +35,7 @@ def described_config(checkpoint: dict[str, Any], source: str) -> Config:
     config = Config.fromfile(CONFIG_ROOT / "yolov8n_visdrone.py")
     config.classes = tuple(meta["dataset_meta"]["classes"])
     config.imgsz = meta["imgsz"]
+    config.source_long_side = meta.get("source_long_side")
     config.data_root = meta["data_root"]
     config.model = _checked(meta["model"], source)
     return config

@@ -13,9 +13,8 @@ from torch.utils.data import Dataset
 
 from uav_mmyolo.datasets.classes import match_classes
 from uav_mmyolo.datasets.frame_cache import FrameCache
-from uav_mmyolo.datasets.readers import read_dataset
 from uav_mmyolo.datasets.records import NO_CLASS, BoxKind, DataSet, ImageRecord
-from uav_mmyolo.datasets.validation import ensure_validation
+from uav_mmyolo.datasets.validation import read_split
 from uav_mmyolo.errors import UserError
 
 Pipeline = Sequence[dict[str, Any]]
@@ -75,7 +74,7 @@ class DetectionDataset(Dataset):
         self.metainfo: dict[str, Any] = {"classes": tuple(classes)}
         if lazy_init:
             return
-        source = source or ensure_validation(read_dataset(Path(data_root), [split, "val"]))
+        source = source or read_split(Path(data_root), split)[0]
         if not source.split(split).labelled:
             raise UserError(f"The {split} split of {data_root} has no labels.")
         self.metainfo["format"] = source.format

@@ -3,11 +3,21 @@
 import hashlib
 from collections import Counter
 from dataclasses import replace
+from pathlib import Path
 
+from uav_mmyolo.datasets.readers import read_dataset
 from uav_mmyolo.datasets.records import DataSet, ImageRecord, Split
 from uav_mmyolo.errors import UserError
 
 VALIDATION_SHARE = 0.1
+
+
+def read_split(root: Path, name: str) -> tuple[DataSet, Split]:
+    """One split as training sees it: where val is taken from train, train is without those images."""
+    dataset = read_dataset(root, [name])
+    if name in ("train", "val"):
+        dataset = ensure_validation(dataset)
+    return dataset, dataset.split(name)
 
 
 def ensure_validation(dataset: DataSet) -> DataSet:

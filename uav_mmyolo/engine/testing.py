@@ -8,9 +8,8 @@ from pathlib import Path
 from tqdm import tqdm
 
 from uav_mmyolo.datasets.classes import match_classes
-from uav_mmyolo.datasets.readers import read_dataset
 from uav_mmyolo.datasets.records import DataSet, ImageRecord, Split
-from uav_mmyolo.datasets.validation import ensure_validation
+from uav_mmyolo.datasets.validation import read_split
 from uav_mmyolo.errors import UserError
 from uav_mmyolo.evaluation.scoring import Evaluation, score_detections
 from uav_mmyolo.geometry.detections import Detections
@@ -37,13 +36,6 @@ class SplitResult:
 def detection_limit(max_per_img: int, records: Sequence[ImageRecord]) -> int:
     """A config's cap on boxes per image, raised so that it costs no score in the most crowded one."""
     return max(max_per_img, *(BOXES_PER_OBJECT * int(record.objects.sum()) for record in records))
-
-
-def read_split(data: Path, split: str) -> tuple[DataSet, Split]:
-    dataset = read_dataset(data, [split])
-    if split == "val":
-        dataset = ensure_validation(dataset)
-    return dataset, dataset.split(split)
 
 
 def score_model(

@@ -5,6 +5,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median_low
 from typing import Any
 
 from mmengine.config import Config
@@ -88,6 +89,9 @@ def train(
             work_folder.refuse_earlier_run(folder)
         source = _read_data(cfg, folder)
         cfg.merge_from_dict({"classes": source.classes, "work_dir": str(folder), "launcher": launcher})
+        cfg.source_long_side = median_low(
+            max(r.size_wh) for r in source.split(cfg.train_dataloader.dataset.split).records
+        )
         cfg.resume = resume and (folder / "last.pth").exists()
         pretrained = _read_weights(cfg, folder / "last.pth" if cfg.resume else cfg.load_from)
         with work_folder.claimed(folder, resume):

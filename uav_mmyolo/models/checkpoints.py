@@ -33,6 +33,7 @@ def make_checkpoint(config: Config, weights: Mapping[str, Tensor], **more_meta: 
         "model": as_plain_data(config.model),
         "dataset_meta": {"classes": tuple(config.classes)},
         "imgsz": config.imgsz,
+        "source_long_side": config.get("source_long_side"),
         "data_root": str(Path(config.data_root).absolute()),
     }
     return {"meta": meta | more_meta, "state_dict": {name: t.cpu() for name, t in weights.items()}}

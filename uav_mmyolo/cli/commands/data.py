@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import argparse
 import sys
-import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from uav_mmyolo.cli.options import positive
 from uav_mmyolo.cli.outcome import Outcome
-from uav_mmyolo.errors import UserError
-from uav_mmyolo.files import create_fresh_folder
+from uav_mmyolo.cli.output_folder import create_output_folder
 
 if TYPE_CHECKING:
     from uav_mmyolo.datasets.records import DataSet
@@ -19,7 +18,9 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("path", type=Path, help="a VisDrone, WiderPerson, PASCAL VOC, COCO or YOLO folder")
-    parser.add_argument("--imgsz", type=int, default=640, help="long side at which to measure boxes (640)")
+    parser.add_argument(
+        "--imgsz", type=positive(int), default=640, help="long side at which to measure boxes (640)"
+    )
     parser.add_argument("--out", type=Path, help="folder for the pictures (work_dirs/data-NAME)")
     parser.add_argument("--no-pictures", action="store_true", help="only check and count")
 
@@ -28,10 +29,6 @@ def run(args: argparse.Namespace) -> Outcome:
     from uav_mmyolo.datasets.readers import DataProblems, read_dataset
     from uav_mmyolo.datasets.statistics import SplitStatistics
 
-    if args.imgsz < 1:
-        raise UserError(f"--imgsz is {args.imgsz}. Give a number of pixels, such as 640.")
-    if args.out and _lies_in(args.out, args.path):
-        raise UserError(f"--out {args.out} is in the data folder, which is never written to. Choose another.")
     try:
         dataset = read_dataset(args.path, decode_images=True)
     except DataProblems as error:
@@ -46,7 +43,7 @@ def run(args: argparse.Namespace) -> Outcome:
     if not args.no_pictures:
         from uav_mmyolo.reports.data_plots import draw_dataset
 
-        folder = _create_picture_folder(args.out, dataset.root)
+        folder = create_output_folder(args.out, f"data-{dataset.root.name}", [dataset.root])
         draw_dataset(dataset, statistics, args.imgsz, folder)
         summary["pictures"] = str(folder)
     return Outcome(_describe(summary), summary)
@@ -105,16 +102,3 @@ def _describe(summary: dict[str, Any]) -> str:
     return "\n\n".join(
         [f"{summary['root']}: {summary['format']} format", split_table, class_table, "\n".join(ending)]
     )
-
-
-def _create_picture_folder(wanted: Path | None, root: Path) -> Path:
-    if wanted:
-        return wanted if wanted.is_dir() and not any(wanted.iterdir()) else create_fresh_folder(wanted)
-    default = Path("work_dirs", f"data-{root.name}")
-    if _lies_in(default, root):  # As after `uav-mmyolo data .`
-        return Path(tempfile.mkdtemp(prefix=f"{default.name}-"))
-    return create_fresh_folder(default)
-
-
-def _lies_in(path: Path, folder: Path) -> bool:
-    return path.resolve().is_relative_to(folder.resolve())

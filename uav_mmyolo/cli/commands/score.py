@@ -13,18 +13,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Outcome:
-    from uav_mmyolo.datasets.readers import read_dataset
-    from uav_mmyolo.datasets.validation import ensure_validation
+    from uav_mmyolo.datasets.validation import read_split
     from uav_mmyolo.evaluation.results import score_results
     from uav_mmyolo.evaluation.scoring import headline_protocol
     from uav_mmyolo.reports.class_table import format_class_table
     from uav_mmyolo.reports.tables import format_scores
 
-    dataset = read_dataset(args.data, [args.split])
-    if args.split == "val":
-        dataset = ensure_validation(dataset)
+    dataset, split = read_split(args.data, args.split)
     for note in dataset.notes:
         print(note)
-    evaluation = score_results(args.results, dataset, dataset.split(args.split))
+    evaluation = score_results(args.results, dataset, split)
     summary = format_scores(evaluation.scores, headline_protocol(dataset.format))
     return Outcome(f"{format_class_table(dataset, evaluation)}\n\n{summary}", evaluation.scores)

@@ -116,7 +116,7 @@ class UpstreamTorchRuntime(TorchRuntime):
         return [rows[rows.scores > thresholds.min_score] for rows in found]
 
     def _apply(self, thresholds: Thresholds) -> None:
-        for settings in _final_settings(self.model):
+        for settings in final_settings(self.model):
             settings.update(
                 score_thr=thresholds.min_score,
                 max_per_img=thresholds.limit,
@@ -133,7 +133,7 @@ def _final_stage(test_cfg: Mapping[str, Any]) -> Any:
     return test_cfg.get("rcnn", test_cfg)
 
 
-def _final_settings(model: Any) -> Iterator[dict[str, Any]]:
+def final_settings(model: Any) -> Iterator[dict[str, Any]]:
     """Every copy of the last stage's `test_cfg`."""
     for name in ("roi_head", "bbox_head"):
         if settings := getattr(getattr(model, name, None), "test_cfg", None):
