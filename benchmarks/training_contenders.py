@@ -9,20 +9,21 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-WARM_UP, BATCH_SIZE = 4, 16
+BATCH_SIZE = 16
+SLOWEST = ("stock-mmyolo", "paper-2-on-torchvision")
 
 
 class Stopwatch:
     """Ends the process once it has seen enough batches."""
 
-    def __init__(self, batches: int) -> None:
-        self.batches, self.seen, self.start = batches, 0, 0.0
+    def __init__(self, warm_up: int, batches: int) -> None:
+        self.warm_up, self.batches, self.seen, self.start = warm_up, batches, 0, 0.0
 
     def after_batch(self) -> None:
         self.seen += 1
-        if self.seen == WARM_UP:
+        if self.seen == self.warm_up:
             self.start = _now()
-        if self.seen == WARM_UP + self.batches:
+        if self.seen == self.warm_up + self.batches:
             result = {"speed": self.batches * BATCH_SIZE / (_now() - self.start)}
             import torch
 
@@ -76,6 +77,8 @@ def ultralytics(folder: Path, watch: Stopwatch, all_cores: bool = False, **optio
     model = YOLO("yolov8n.yaml")
     if all_cores:  # It leaves one core idle, which is half of a small machine.
         model.add_callback("on_train_start", lambda trainer: torch.set_num_threads(os.cpu_count()))
+    if options.get("channels_last"):  # On a CPU it would ignore the option.
+        model.add_callback("on_train_start", lambda trainer: trainer.model.to(memory_format=torch.channels_last))
     model.add_callback("on_train_batch_end", lambda trainer: watch.after_batch())
     # The papers' optimiser. Plots would download a font.
     recipe = {"imgsz": 640, "batch": BATCH_SIZE, "epochs": 300, "optimizer": "SGD", "plots": False}
@@ -109,7 +112,7 @@ CONTENDERS: dict[str, Callable[..., None]] = {
     "ultralytics": ultralytics,
     "ultralytics-all-cores": partial(ultralytics, all_cores=True),
     "ultralytics-speed-options": partial(
-        ultralytics, all_cores=True, cache="ram", channels_last=True, amp="bf16"
+        ultralytics, all_cores=True, cache="ram", channels_last=True
     ),
     "stock-mmyolo": stock_mmyolo,
     "paper-1": partial(ours, config="darfcb_yolov8n"),
@@ -118,4 +121,5 @@ CONTENDERS: dict[str, Callable[..., None]] = {
 }
 
 if __name__ == "__main__":
-    CONTENDERS[sys.argv[1]](Path(sys.argv[2]), Stopwatch(int(sys.argv[3])))
+    name, folder, batches = sys.argv[1], Path(sys.argv[2]), int(sys.argv[3])
+    CONTENDERS[name](folder, Stopwatch(2, batches // 2) if name in SLOWEST else Stopwatch(4, batches))
