@@ -78,7 +78,9 @@ def ultralytics(folder: Path, watch: Stopwatch, all_cores: bool = False, **optio
     if all_cores:  # It leaves one core idle, which is half of a small machine.
         model.add_callback("on_train_start", lambda trainer: torch.set_num_threads(os.cpu_count()))
     if options.get("channels_last"):  # On a CPU it would ignore the option.
-        model.add_callback("on_train_start", lambda trainer: trainer.model.to(memory_format=torch.channels_last))
+        model.add_callback(
+            "on_train_start", lambda trainer: trainer.model.to(memory_format=torch.channels_last)
+        )
     model.add_callback("on_train_batch_end", lambda trainer: watch.after_batch())
     # The papers' optimiser. Plots would download a font.
     recipe = {"imgsz": 640, "batch": BATCH_SIZE, "epochs": 300, "optimizer": "SGD", "plots": False}
@@ -111,9 +113,7 @@ CONTENDERS: dict[str, Callable[..., None]] = {
     "ours-3000-objects": partial(ours, data="crowded"),
     "ultralytics": ultralytics,
     "ultralytics-all-cores": partial(ultralytics, all_cores=True),
-    "ultralytics-speed-options": partial(
-        ultralytics, all_cores=True, cache="ram", channels_last=True
-    ),
+    "ultralytics-speed-options": partial(ultralytics, all_cores=True, cache="ram", channels_last=True),
     "stock-mmyolo": stock_mmyolo,
     "paper-1": partial(ours, config="darfcb_yolov8n"),
     "paper-2": partial(ours, config="improve_yolov8n"),

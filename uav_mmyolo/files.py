@@ -22,11 +22,16 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
         partial.unlink(missing_ok=True)
 
 
+def numbered_names(first: Path) -> Iterator[Path]:
+    """`first`, `first-2`, `first-3`..."""
+    yield first
+    yield from (first.with_name(f"{first.name}-{number}") for number in itertools.count(2))
+
+
 def create_fresh_folder(wanted: Path) -> Path:
-    """Create `wanted`, or the first of `wanted-2`, `wanted-3`... that does not exist yet."""
+    """Create the first of `wanted`'s numbered names that does not exist yet."""
     wanted.parent.mkdir(parents=True, exist_ok=True)
-    for number in itertools.count(1):
-        folder = wanted if number == 1 else wanted.with_name(f"{wanted.name}-{number}")
+    for folder in numbered_names(wanted):
         try:
             folder.mkdir()
             break

@@ -6,6 +6,10 @@ model = dict(
     backbone=dict(init_cfg=None),  # From scratch like the others, so nothing is downloaded.
 )
 optim_wrapper = dict(
-    optimizer=dict(momentum=0.9), nominal_batch_size=16, loss_is_mean=True, max_grad_norm=35.0
+    optimizer=dict(momentum=0.9),
+    nominal_batch_size=16,
+    mean_loss_images=16,
+    loss_counts_ranks=False,
+    max_grad_norm=35.0,
 )
 default_hooks = dict(param_scheduler=dict(warmup_bias_lr=None))

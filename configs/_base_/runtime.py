@@ -2,6 +2,8 @@ custom_imports = dict(imports=["uav_mmyolo.registry"])
 default_scope = "mmyolo"
 runner_type = "UAVRunner"
 
+channels_last = True
+source_long_side = None  # Training sets it from the data. It decides when to tile a photo.
 randomness = dict(seed=0)
 env_cfg = dict(
     cudnn_benchmark=True,

@@ -7,4 +7,4 @@ model = dict(
     bbox_head=dict(num_classes="${len(classes)}"),
     test_cfg=dict(score_thr=0.001, nms_pre=3000, max_per_img=1000),
 )
-optim_wrapper = dict(optimizer=dict(lr=0.002), nominal_batch_size=64)
+optim_wrapper = dict(optimizer=dict(lr=0.002), nominal_batch_size=64, mean_loss_images=64)

@@ -6,5 +6,7 @@ model = dict(
     bbox_head=dict(num_classes="${len(classes)}"),
     test_cfg=dict(score_thr=0.001, nms_pre=3000, max_per_img=1000),
 )
-# Its losses are sums over the batch already.
-optim_wrapper = dict(optimizer=dict(lr=0.001), nominal_batch_size=64, loss_is_mean=False)
+# Its losses are sums. Upstream's rate is for their mean over eight ranks.
+optim_wrapper = dict(
+    optimizer=dict(lr=0.001 / 8), nominal_batch_size=64, mean_loss_images=None, max_grad_norm=35.0 * 8
+)

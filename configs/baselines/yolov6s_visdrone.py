@@ -6,3 +6,4 @@ model = dict(
         initial_assigner=dict(num_classes="${len(classes)}"), assigner=dict(num_classes="${len(classes)}")
     ),
 )
+optim_wrapper = dict(mean_loss_images=32)  # Upstream's batch per rank.

@@ -3,6 +3,7 @@ import copy
 import pytest
 from mmengine import Config
 
+from uav_mmyolo.compat.config_links import text_with_links
 from uav_mmyolo.engine.configs import load_config
 from uav_mmyolo.errors import UserError
 
@@ -55,3 +56,11 @@ def test_a_borrowed_model_takes_the_borrowers_classes():
 def test_mistakes_are_named(name, options, message):
     with pytest.raises(UserError, match=message):
         load_config(name, options)
+
+
+def test_a_config_written_out_keeps_its_links(tmp_path):
+    options = {"imgsz": 320, "max_epochs": 5, "train_cfg.max_epochs": 5, "train_dataloader.batch_size": 3}
+    (tmp_path / "config.py").write_text(text_with_links(load_config("yolov8n_visdrone", options)))
+    config = load_config(tmp_path / "config.py", {"imgsz": 96, "max_epochs": 9, "data_root": "other"})
+    assert (sizes(config), config.train_cfg.max_epochs, config.train_dataloader.batch_size) == ({96}, 9, 3)
+    assert config.train_dataloader.dataset.data_root == "other"

@@ -56,7 +56,7 @@ def faulty_config(tmp_path_factory):
 def launch():
     """Run a program in a session of its own, and check that none of its processes outlives it."""
 
-    def run(*command, grace=2, **variables):
+    def run(*command, **variables):
         environment = os.environ | {"PYTHON": sys.executable, "PYTHONPATH": str(ROOT)} | variables
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         words = [str(word) for word in command]
@@ -65,7 +65,7 @@ def launch():
                 out, err = process.communicate(timeout=240)
             finally:
                 process.kill()
-        _, alive = psutil.wait_procs([p for p in psutil.process_iter() if _runs_in(p, process.pid)], grace)
+        _, alive = psutil.wait_procs([p for p in psutil.process_iter() if _runs_in(p, process.pid)], 2)
         assert alive == []
         return subprocess.CompletedProcess(words, process.returncode, out, err)
 

@@ -27,9 +27,9 @@ def one_weight(**settings):
     return weight, SummingOptimWrapper(torch.optim.SGD([weight], lr=1.0), **settings)
 
 
-@pytest.mark.parametrize(("loss_is_mean", "moved"), [(False, -4.0), (True, -1.0)])
-def test_gradients_are_summed_to_the_nominal_batch(loss_is_mean, moved):
-    weight, wrapper = one_weight(loss_is_mean=loss_is_mean)
+@pytest.mark.parametrize(("mean_loss_images", "moved"), [(None, -4.0), (64, -1.0)])
+def test_gradients_are_summed_to_the_nominal_batch(mean_loss_images, moved):
+    weight, wrapper = one_weight(mean_loss_images=mean_loss_images)
     assert wrapper.fit_to_batch(16) == 4
     for batch in range(4):
         assert weight.item() == 0

@@ -5,6 +5,7 @@ from mmengine.logging import HistoryBuffer
 
 from uav_mmyolo.engine.configs import load_config
 from uav_mmyolo.engine.pretrained import Pretrained
+from uav_mmyolo.engine.testing_config import open_with_config
 from uav_mmyolo.errors import UserError
 from uav_mmyolo.models.checkpoints import build_detector, make_checkpoint
 
@@ -51,6 +52,8 @@ def test_timms_normalisation_reaches_the_checkpoint(cli, timms_fasternet, drawn_
         assert preprocessor[key] == pytest.approx(
             [255 * value for value in timms_fasternet.pretrained_cfg[key]]
         )
+    runtime = open_with_config("darfcb_yolov8n_visdrone", {}, tmp_path / best, float32=True, device="cpu")
+    assert runtime.model.data_preprocessor.mean.flatten().tolist() == pytest.approx(preprocessor["mean"])
     assert cli("train", "darfcb_yolov8n_visdrone", "--resume", "--epochs", 2, "--json").json()["epochs"] == 2
 
 

@@ -42,7 +42,7 @@ def test_a_killed_run_resumes_exactly(
     folder = tmp_path / "run"
     command = [sys.executable, "-m", "uav_mmyolo", *arguments, "train_dataloader.num_workers=1"]
     fault = f"signal {int(number)} at {batch} on 0"
-    killed = launch(*command, "--work-dir", folder, FAULT=fault, grace=10 if number == signal.SIGKILL else 2)
+    killed = launch(*command, "--work-dir", folder, FAULT=fault)
     assert (killed.returncode, "Traceback" in killed.stderr) == (code, False), killed.stderr
     assert last_of(folder)["training"]["state"]["batches"] == saved_batches
 
@@ -78,3 +78,17 @@ def test_a_run_can_be_made_longer(cli, last_of, tiny_run, tmp_path):
     assert cli("train", "yolov8n_visdrone", "--epochs", 1, *tiny_run).code == 0
     assert cli("train", "yolov8n_visdrone", "--epochs", 2, "--resume", "--json").json()["epochs"] == 2
     assert last_of(tmp_path / "work_dirs" / "yolov8n_visdrone")["training"]["state"]["batches"] == 8
+
+
+def test_options_given_on_resuming_are_remembered_too(cli, faulty_config, tiny_run, monkeypatch):
+    assert cli("train", faulty_config, "--epochs", 1, *tiny_run).code == 0
+    monkeypatch.setenv("FAULT", "memory 0 at 8 on 0")
+    assert cli("train", faulty_config, "--epochs", 3, "--resume").code == 1
+    monkeypatch.delenv("FAULT")
+    assert cli("train", faulty_config, "--resume", "--json").json()["epochs"] == 3
+
+
+def test_a_run_that_died_before_its_first_last_pth_starts_again(cli, tiny_run, tmp_path):
+    assert cli("train", "yolov8n_visdrone", "--epochs", 1, *tiny_run, "--work-dir", "run").code == 0
+    (tmp_path / "run" / "last.pth").unlink()
+    assert cli("train", "yolov8n_visdrone", "--resume", "--work-dir", "run", "--json").json()["epochs"] == 1

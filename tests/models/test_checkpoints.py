@@ -65,6 +65,12 @@ def test_a_description_may_name_only_registered_parts(checkpoint, tmp_path, caps
     assert capsys.readouterr().out == ""  # Importing `this` prints.
 
 
+def test_a_description_cannot_link_past_the_checks(checkpoint, tmp_path):
+    checkpoint["meta"]["model"]["test_cfg"]["nms"] = "${data_root}"
+    with pytest.raises(UserError, match="description of its model is damaged"):
+        load_detector(saved(checkpoint, tmp_path))
+
+
 def test_pickled_code_is_refused(tmp_path):
     class MakesFolder:
         def __reduce__(self):

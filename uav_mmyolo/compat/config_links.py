@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from typing import Any
 
 _LINK = re.compile(r"\$\{(?:len\((?P<counted>\w+)\)|(?P<fact>\w+))\}")
+_NO_LINK = object()
 
 Place = tuple[str | int, ...]
 
@@ -25,14 +26,32 @@ class ConfigLinks:
         followed = {}
         for container, place, value in _settings(config, ()):
             link, filled = self._followed.get(place, (value, value))
-            if filled != value:
-                link = value
-            match = _LINK.fullmatch(link) if isinstance(link, str) and len(place) > 1 else None
-            if match and (name := match["fact"] or match["counted"]) in config:
-                fact = len(config[name]) if match["counted"] else config[name]
+            fact = _fact(link, config) if len(place) > 1 else _NO_LINK
+            if fact is _NO_LINK or value not in (filled, fact):  # Set by hand, perhaps to another link.
+                link, fact = value, _fact(value, config) if len(place) > 1 else _NO_LINK
+            if fact is not _NO_LINK:
                 container[place[-1]] = copy.deepcopy(fact)
                 followed[place] = link, copy.deepcopy(fact)
         self._followed = followed
+
+    def put_back(self, config: dict[str, Any]) -> None:
+        for container, place, value in _settings(config, ()):
+            link, filled = self._followed.get(place, (value, value))
+            container[place[-1]] = link if value == filled else value
+
+
+def text_with_links(config: Any) -> str:
+    """A config as one file, in which the facts can still be changed."""
+    unlinked = copy.deepcopy(config)
+    vars(unlinked)["_links"].put_back(unlinked._cfg_dict)
+    return unlinked.pretty_text
+
+
+def _fact(link: Any, config: dict[str, Any]) -> Any:
+    match = _LINK.fullmatch(link) if isinstance(link, str) else None
+    if not match or (name := match["fact"] or match["counted"]) not in config:
+        return _NO_LINK
+    return len(config[name]) if match["counted"] else config[name]
 
 
 def _settings(container: Any, place: Place) -> Iterator[tuple[Any, Place, Any]]:

@@ -33,17 +33,35 @@ def described_config(checkpoint: dict[str, Any], source: str) -> Config:
     if version != FORMAT_VERSION:
         raise UserError(f"{source} has format version {version}. Upgrade uav_mmyolo to open it.")
     config = Config.fromfile(CONFIG_ROOT / "yolov8n_visdrone.py")
-    config.classes = tuple(meta["dataset_meta"]["classes"])
-    config.imgsz = meta["imgsz"]
-    config.source_long_side = meta.get("source_long_side")
-    config.data_root = meta["data_root"]
-    config.model = _checked(meta["model"], source)
+    try:
+        config.merge_from_dict(stated_facts(meta))
+        config.model = _checked(meta["model"], source)
+    except (KeyError, TypeError, ValueError) as error:
+        raise UserError(f"{source}: the description of its model is damaged ({error!r}).") from error
     return config
+
+
+def stated_facts(meta: dict[str, Any]) -> dict[str, Any]:
+    """The top-level config facts that a checkpoint of ours records, forced to their types."""
+    return {
+        "classes": tuple(map(str, meta["dataset_meta"]["classes"])),
+        "imgsz": int(meta["imgsz"]),
+        "data_root": str(meta["data_root"]),
+        "source_long_side": int(meta.get("source_long_side") or 0) or None,
+    }
+
+
+def stated_normalisation(meta: dict[str, Any]) -> dict[str, tuple[float, ...]]:
+    """The `mean` and `std` that a checkpoint's weights expect, if they are not the defaults."""
+    preprocessor = meta.get("model", {}).get("data_preprocessor", {})
+    return {key: tuple(map(float, preprocessor[key])) for key in ("mean", "std") if key in preprocessor}
 
 
 def _checked(node: Any, source: str) -> Any:
     if isinstance(node, (list, tuple)):
         return type(node)(_checked(item, source) for item in node)
+    if isinstance(node, str) and node.startswith("${"):
+        raise ValueError(f"a link, {node}, could lead past these checks")
     if not isinstance(node, dict):
         return node
     if node.get("_scope_", "mmyolo") not in _SCOPES or _is_unknown(node.get("type", "nms")):

@@ -26,21 +26,21 @@ class SeededBatches:
 
     def __init__(self, sampler: DefaultSampler, batch_size: int) -> None:
         self.sampler, self.batch_size = sampler, batch_size
-        self.images_per_step = batch_size * sampler.world_size
+        self.images_per_batch = batch_size * sampler.world_size
         self.set_position(epoch=0, first_batch=0, closing=False)
 
     def set_position(self, epoch: int, first_batch: int, closing: bool) -> None:
         self.epoch, self.first_batch, self.closing = epoch, first_batch, closing
 
     def __len__(self) -> int:
-        return math.ceil(len(self.sampler.dataset) / self.images_per_step)
+        return math.ceil(len(self.sampler.dataset) / self.images_per_batch)
 
     def __iter__(self) -> Iterator[list[Ticket]]:
         count, rank, ranks = len(self.sampler.dataset), self.sampler.rank, self.sampler.world_size
         generator = np.random.default_rng([self.sampler.seed, self.epoch])
         order = generator.permutation(count) if self.sampler.shuffle else np.arange(count)
-        seeds = generator.integers(2**32, size=count + self.images_per_step)
-        for start in range(self.first_batch * self.images_per_step, count, self.images_per_step):
+        seeds = generator.integers(2**32, size=count + self.images_per_batch)
+        for start in range(self.first_batch * self.images_per_batch, count, self.images_per_batch):
             size = min(self.batch_size, max(2, math.ceil((count - start) / ranks)))
             places = range(start + rank * size, start + (rank + 1) * size)
             yield [Ticket(int(order[place % count]), int(seeds[place]), self.closing) for place in places]

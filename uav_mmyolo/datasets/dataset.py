@@ -28,7 +28,7 @@ class Ticket(NamedTuple):
     closing: bool
 
 
-class Boxes(NamedTuple):
+class TrainingBoxes(NamedTuple):
     """(N, 4) float32 corners, (N,) int64 labels, and (N,) bool for regions left out of the loss."""
 
     xyxy: np.ndarray
@@ -39,7 +39,7 @@ class Boxes(NamedTuple):
 class _Instances:
     """Boxes as upstream's `LoadAnnotations` reads them, built only if a pipeline asks."""
 
-    def __init__(self, boxes: Boxes) -> None:
+    def __init__(self, boxes: TrainingBoxes) -> None:
         self._boxes = boxes
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
@@ -90,13 +90,13 @@ class DetectionDataset(Dataset):
     def __len__(self) -> int:
         return len(self.records)
 
-    def boxes(self, index: int) -> Boxes:
+    def boxes(self, index: int) -> TrainingBoxes:
         """What an image trains on, in the pixels of the original."""
         record = self.records[index]
         kept = record.objects
         if self.ignore_regions:
             kept = kept | np.isin(record.kinds, [BoxKind.CROWD, BoxKind.IGNORED_REGION, BoxKind.UNSCORED])
-        return Boxes(record.xyxy[kept].astype(np.float32), record.labels[kept], ~record.objects[kept])
+        return TrainingBoxes(record.xyxy[kept].astype(np.float32), record.labels[kept], ~record.objects[kept])
 
     def get_data_info(self, index: int) -> dict[str, Any]:
         record = self.records[index]

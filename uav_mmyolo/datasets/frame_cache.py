@@ -1,8 +1,8 @@
 """Decoded and scaled frames on disk, which the operating system keeps in memory once for all processes."""
 
 import contextlib
-import os
 import shutil
+import uuid
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -39,7 +39,7 @@ class FrameCache:
             width, height = fitted_size(record.size_wh, long_side)
             return np.fromfile(path, np.uint8).reshape(height, width, 3)
         frame = read_image(record.path, long_side)[0]
-        partial = path.with_suffix(f".{os.getpid()}")
+        partial = path.with_suffix(f".{uuid.uuid4().hex}")
         try:
             partial.write_bytes(frame.tobytes())
             partial.replace(path)

@@ -69,7 +69,7 @@ def _pin_settings(trial: Trial) -> None:
             return  # It fails in its turn, and the others still run.
         raise
     path = trial.folder / "settings.json"
-    if (trial.folder / "last.pth").exists() and path.exists():
+    if (trial.result or any(trial.folder.glob("*.pth"))) and path.exists():
         before, now = json.loads(path.read_bytes()), json.loads(settings)
         if changed := sorted(name for name in {*before, *now} if before.get(name) != now.get(name)):
             raise UserError(
@@ -103,9 +103,7 @@ def run_trial(trial: Trial) -> None:
 def _train_and_measure(trial: Trial) -> None:
     try:
         with contextlib.redirect_stdout(sys.stderr):
-            run = train(
-                trial.config, trial.options, trial.folder, resume=(trial.folder / "last.pth").exists()
-            )
+            run = train(trial.config, trial.options, trial.folder, resume=any(trial.folder.glob("*.pth")))
             checkpoint = run.work_dir / "best.pth"
             model, config = load_detector(checkpoint)
             scored = score_model(checkpoint)

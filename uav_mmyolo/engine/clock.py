@@ -8,8 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import torch
-import torch.distributed
-from mmengine.dist import get_world_size
+from mmengine.dist import all_reduce
 
 
 class RunClock:
@@ -29,8 +28,6 @@ class RunClock:
         self.max_epochs, self.minutes = max_epochs, minutes
         self.seconds, self.reserve, self.stop_signal = 0.0, 0.0, 0
         self._started, self._received = started, 0
-        # Over gloo, so that agreeing does not wait for the GPU.
-        self._group: Any = torch.distributed.new_group(backend="gloo") if get_world_size() > 1 else None
 
     def carry_on_from(self, seconds: float) -> None:
         self._started -= seconds
@@ -39,8 +36,7 @@ class RunClock:
     def tick(self) -> None:
         """Every rank must call it at the same point."""
         reading = torch.tensor([time.monotonic() - self._started, self._received], dtype=torch.float64)
-        if self._group is not None:
-            torch.distributed.all_reduce(reading, torch.distributed.ReduceOp.MAX, self._group)
+        all_reduce(reading, "max")
         self.seconds, self.stop_signal = float(reading[0]), int(reading[1])
 
     def progress(self, epochs_done: float) -> float:

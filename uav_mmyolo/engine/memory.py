@@ -6,6 +6,7 @@ import os
 import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import psutil
@@ -40,6 +41,12 @@ def naming_the_remedy() -> Iterator[None]:
         raise
 
 
+def _usable_bytes() -> int:
+    container_limit = Path("/sys/fs/cgroup/memory.max")
+    limit = container_limit.read_text().strip() if container_limit.exists() else "max"
+    return psutil.virtual_memory().total if limit == "max" else min(psutil.virtual_memory().total, int(limit))
+
+
 def refuse_batch_beyond_ram(model: Any, pixels_per_batch: int, dtype: torch.dtype) -> None:
     """On a CPU, Linux would kill the run without a word. So weigh what a small batch keeps for backward."""
     probe, images = copy.deepcopy(model).train(), torch.zeros(2, 3, 320, 320)
@@ -54,7 +61,7 @@ def refuse_batch_beyond_ram(model: Any, pixels_per_batch: int, dtype: torch.dtyp
         probe.extract_feat(images)
     needed = sum(kept.values()) / images[:, 0].numel() * pixels_per_batch
     needed *= int(os.environ.get("LOCAL_WORLD_SIZE", 1))
-    if needed > (installed := psutil.virtual_memory().total):
+    if needed > (installed := _usable_bytes()):
         raise UserError(
             f"Out of memory: training needs over {needed / 2**30:.0f} GiB, and this machine has "
             f"{installed / 2**30:.0f}. {_REMEDY}"

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import torch
+from mmengine.dist import get_world_size
 from mmengine.model import is_model_wrapper
 from mmengine.optim import OptimWrapper
 from mmengine.registry import OPTIM_WRAPPER_CONSTRUCTORS, OPTIM_WRAPPERS, OPTIMIZERS
@@ -26,7 +27,9 @@ class DecayWeightsOnly:
         self.settings = dict(optim_wrapper_cfg)
 
     def __call__(self, model: nn.Module) -> OptimWrapper:
-        weights, scales, biases = [], [], []  # type: list[Tensor], list[Tensor], list[Tensor]
+        weights: list[Tensor] = []
+        scales: list[Tensor] = []
+        biases: list[Tensor] = []
         for name, parameter in model.named_parameters():
             if parameter.requires_grad:
                 (biases if name.endswith("bias") else weights if parameter.ndim > 1 else scales).append(
@@ -47,7 +50,8 @@ class SummingOptimWrapper(OptimWrapper):
 
     Args:
         precision: "auto" picks what the hardware runs fastest. Weights and losses stay in float32.
-        loss_is_mean: The model averages its loss over a batch, so weight each batch by its share of a step.
+        mean_loss_images: For a model that averages its loss over a batch: how many images weigh 1.
+        loss_counts_ranks: The model multiplies its loss by the number of ranks, as MMYOLO's mostly do.
 
     Attributes:
         step_is_due: Set by the loop before each batch: whether the optimiser steps after it.
@@ -60,7 +64,8 @@ class SummingOptimWrapper(OptimWrapper):
         nominal_batch_size: int = 64,
         max_grad_norm: float = 10.0,
         precision: str = "auto",
-        loss_is_mean: bool = False,
+        mean_loss_images: int | None = None,
+        loss_counts_ranks: bool = True,
     ) -> None:
         super().__init__(optimizer)
         if precision != "auto" and precision not in _PRECISIONS:
@@ -70,7 +75,8 @@ class SummingOptimWrapper(OptimWrapper):
         self.device = self._parameters[0].device
         self.dtype = _PRECISIONS.get(precision) or fastest_dtype(self.device)
         self._scaler = gradient_scaler(init_scale=2.0**8, enabled=self.dtype == torch.float16)
-        self._loss_is_mean, self._loss_factor = loss_is_mean, 1.0
+        self._mean_loss_images, self._loss_counts_ranks = mean_loss_images, loss_counts_ranks
+        self._loss_factor = 1.0
         self.step_is_due, self.skipped_steps = True, 0
 
     def fit_to_batch(self, images_per_batch: int) -> int:
@@ -79,8 +85,10 @@ class SummingOptimWrapper(OptimWrapper):
         for group in self.optimizer.param_groups:
             nominal_decay = group.setdefault("nominal_weight_decay", group.get("weight_decay", 0.0))
             group["weight_decay"] = nominal_decay * batches * images_per_batch / self.nominal_batch_size
-        if self._loss_is_mean:
-            self._loss_factor = images_per_batch / self.nominal_batch_size
+        # So that an image weighs the same in any batch size and on any number of ranks, which DDP averages.
+        ranks = get_world_size()
+        self._loss_factor = images_per_batch / self._mean_loss_images if self._mean_loss_images else ranks
+        self._loss_factor /= ranks if self._loss_counts_ranks else 1
         return batches
 
     def should_sync(self) -> bool:

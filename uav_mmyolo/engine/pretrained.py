@@ -9,6 +9,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from uav_mmyolo.compat.descriptions import stated_normalisation
 from uav_mmyolo.compat.torch_files import load_plain_data
 from uav_mmyolo.errors import UserError
 
@@ -54,9 +55,9 @@ class Pretrained:
         if "patch_embed.proj.weight" in weights:
             return cls(source, from_timm_names(weights), normalisation=_IMAGENET)
         meta = checkpoint.get("meta", {})
-        preprocessor = meta.get("model", {}).get("data_preprocessor", {})
-        normalisation = {key: preprocessor[key] for key in _IMAGENET if key in preprocessor}
-        return cls(source, weights, meta.get("dataset_meta", {}).get("classes", ()), normalisation)
+        return cls(
+            source, weights, meta.get("dataset_meta", {}).get("classes", ()), stated_normalisation(meta)
+        )
 
     def load_into(self, model: nn.Module, classes: Sequence[str]) -> str:
         """Copy what fits by name and shape, class outputs by their names, and say what did not."""

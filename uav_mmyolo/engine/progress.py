@@ -31,7 +31,7 @@ class ProgressHook(Hook):
     @master_only
     def before_train(self, runner: Any) -> None:
         loop, wrapper = runner.train_loop, runner.optim_wrapper
-        images = loop.batches.images_per_step
+        images = loop.batches.images_per_batch
         runner.logger.info(
             f"Training on {len(loop.dataloader.dataset):,} images at {runner.cfg.imgsz} px, on "
             f"{runner.world_size} x {wrapper.device.type} in {str(wrapper.dtype).removeprefix('torch.')}, "

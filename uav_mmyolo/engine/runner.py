@@ -1,7 +1,9 @@
 """MMEngine's runner, set up for our loop, loaders and checkpoints."""
 
+import json
 import logging
 import os
+import signal
 import time
 import uuid
 from collections.abc import Iterator
@@ -23,7 +25,6 @@ from uav_mmyolo.engine import memory, work_folder
 from uav_mmyolo.engine.optimiser import unwrapped
 from uav_mmyolo.engine.pretrained import Pretrained
 from uav_mmyolo.errors import UserError
-from uav_mmyolo.files import atomic_write
 from uav_mmyolo.models.checkpoints import as_plain_data
 
 
@@ -34,6 +35,7 @@ class UAVRunner(Runner):
     Attributes:
         source: The data folder's content, for the datasets to share, if it has been read already.
         pretrained: The content of `load_from`, likewise.
+        options: What the user gave beside the config, to be remembered for resuming.
         started: When the run began, on `time.monotonic`.
         best_scores: Of `best.pth`, once `train` has returned.
     """
@@ -43,7 +45,8 @@ class UAVRunner(Runner):
         self.pretrained: Pretrained | None = None
         self.started = time.monotonic()
         self.best_scores: dict[str, float] = {}
-        self._cache_folder: Path | None = None
+        self.options: dict[str, Any] = {}
+        self._is_training = False
         # MMEngine keeps loggers by name and second, so two quick runs would share one.
         kwargs["experiment_name"] = kwargs.get("experiment_name") or uuid.uuid4().hex[:8]
         super().__init__(*args, **kwargs)
@@ -64,7 +67,7 @@ class UAVRunner(Runner):
         """Left to `train`, which first makes sure that the folder is this run's."""
 
     def wrap_model(self, model_wrapper_cfg: Any, model: nn.Module) -> nn.Module:
-        if self.cfg.get("channels_last", True):
+        if self.cfg.channels_last:
             model = model.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
         return super().wrap_model(model_wrapper_cfg, model)
 
@@ -77,10 +80,11 @@ class UAVRunner(Runner):
             settings["num_workers"] = min(8, max(1, cores - 1)) if on_gpu else cores // 8
         settings.setdefault("pin_memory", on_gpu)
         settings.setdefault("persistent_workers", settings.get("num_workers", 0) > 0)
-        settings.setdefault("worker_init_fn", {"type": "leave_process_group"})
+        settings.setdefault("worker_init_fn", {"type": "outlast_stop_signals"})
         if settings["dataset"]["type"] == "DetectionDataset":
             is_our_data = settings["dataset"]["data_root"] == self.cfg.data_root
-            shared = {"source": self.source if is_our_data else None, "cache_folder": self._cache_folder}
+            cache = Path(self.work_dir, work_folder.FRAME_CACHE) if self._is_training else None
+            shared = {"source": self.source if is_our_data else None, "cache_folder": cache}
             settings["dataset"] = DATASETS.build(settings["dataset"], default_args=shared)
         return Runner.build_dataloader(settings, seed, diff_rank_seed)
 
@@ -90,10 +94,11 @@ class UAVRunner(Runner):
         self._console.setLevel(self._console_level)
 
     def load_or_resume(self) -> None:
-        if self._cache_folder is None:  # Not training.
+        if not self._is_training:
             return super().load_or_resume()
-        if (path := self._checkpoint_to_resume()) is not None:
-            self.train_loop.checkpoint_to_resume = self._read_for_resuming(path)
+        last = Path(self._load_from or Path(self.work_dir) / "last.pth")
+        if self._resume and (self._load_from or last.exists()):
+            self.train_loop.checkpoint_to_resume = self._read_for_resuming(last)
         elif self._load_from is not None:
             pretrained = self.pretrained or Pretrained.read(self._load_from)
             self.logger.info(pretrained.load_into(unwrapped(self.model), self.cfg.classes))
@@ -103,20 +108,7 @@ class UAVRunner(Runner):
             pixels = batch_size * self.cfg.imgsz**2
             memory.refuse_batch_beyond_ram(unwrapped(self.model), pixels, self.optim_wrapper.dtype)
         if is_main_process():
-            with atomic_write(Path(self.work_dir) / "config.py") as file:
-                file.write(self.cfg.pretty_text.encode())
-
-    def _checkpoint_to_resume(self) -> Path | None:
-        last = Path(self.work_dir) / "last.pth"
-        return (
-            None
-            if not self._resume
-            else Path(self._load_from)
-            if self._load_from
-            else last
-            if last.exists()
-            else None
-        )
+            work_folder.write_settings(Path(self.work_dir), self.cfg, self.options)
 
     def _read_for_resuming(self, path: Path) -> dict[str, Any]:
         checkpoint = load_plain_data(path)
@@ -126,7 +118,8 @@ class UAVRunner(Runner):
             )
         meta = checkpoint["meta"]
         saved = meta["model"], tuple(meta["dataset_meta"]["classes"]), meta["imgsz"]
-        if saved != (as_plain_data(self.cfg.model), tuple(self.cfg.classes), self.cfg.imgsz):
+        current = as_plain_data(self.cfg.model), self.cfg.classes, self.cfg.imgsz
+        if json.dumps(saved, sort_keys=True) != json.dumps(current, sort_keys=True):  # A tuple equals a list.
             raise UserError(
                 f"{path} was trained with another model, other classes or another image size. Resume with "
                 "the config that started the run, or start a new run from it with --weights."
@@ -136,7 +129,7 @@ class UAVRunner(Runner):
     def train(self) -> nn.Module:
         folder = Path(self.work_dir)
         with work_folder.claimed(folder, self._resume), memory.naming_the_remedy(), self._loaders_closed():
-            self._cache_folder = folder / work_folder.FRAME_CACHE
+            self._is_training = True
             model = super().train()
             self.best_scores = self._score_best()
         return model
@@ -153,14 +146,14 @@ class UAVRunner(Runner):
         try:
             yield
         finally:
-            self._cache_folder = None
+            self._is_training = False
             for loop in (self._train_loop, self._val_loop):
                 if workers := getattr(getattr(loop, "dataloader", None), "_iterator", None):
                     workers._shutdown_workers()
 
 
 @FUNCTIONS.register_module()
-def leave_process_group(worker_id: int) -> None:
-    """Ctrl-C reaches the whole group, but the run needs its workers until it has saved."""
-    if hasattr(os, "setpgid"):
-        os.setpgid(0, 0)
+def outlast_stop_signals(worker_id: int) -> None:
+    """Ctrl-C and schedulers signal every process, but the run needs its workers until it has saved."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)

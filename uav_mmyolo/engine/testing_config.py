@@ -4,17 +4,31 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from uav_mmyolo.compat.descriptions import stated_facts, stated_normalisation
 from uav_mmyolo.compat.torch_files import load_plain_data
-from uav_mmyolo.engine.configs import load_config
+from uav_mmyolo.engine.configs import find_config, load_config
+from uav_mmyolo.errors import UserError
 from uav_mmyolo.inference.runtimes.pytorch import TorchRuntime, open_checkpoint
+from uav_mmyolo.paths import shipped_configs
 
 
 def open_with_config(
     config: str | Path, options: Mapping[str, Any], checkpoint: Path, float32: bool, device: str | None
 ) -> TorchRuntime:
-    """What `train` takes from its options and its data comes from the checkpoint, unless `options` has it."""
+    """`train` takes some facts from its options, data and weights, so those come from the checkpoint.
+
+    A user's own config keeps the `imgsz` and `data_root` that it sets, and `options` outrank both.
+    """
+    if loaders := [name for name in options if name.startswith(("test_dataloader", "val_dataloader"))]:
+        raise UserError(f"--cfg-options {loaders[0]} would have no effect. Use --data, --split or --imgsz.")
     meta = load_plain_data(checkpoint).get("meta", {})
-    facts = {"classes": meta.get("dataset_meta", {}).get("classes")}
-    facts |= {name: meta.get(name) for name in ("imgsz", "data_root")}
-    trained_with = {name: value for name, value in facts.items() if value}
-    return open_checkpoint(checkpoint, load_config(config, {**trained_with, **options}), float32, device)
+    if "format_version" in meta:
+        facts = stated_facts(meta)
+    else:  # Stock MMYOLO's.
+        classes = meta.get("dataset_meta", {}).get("classes")
+        facts = {"classes": tuple(map(str, classes))} if classes else {}
+    if find_config(config).resolve() not in {path.resolve() for path in shipped_configs().values()}:
+        own, inherited = load_config(config), load_config("yolov8n_visdrone")
+        facts |= {name: own[name] for name in ("imgsz", "data_root") if own[name] != inherited[name]}
+    facts |= {f"model.data_preprocessor.{key}": value for key, value in stated_normalisation(meta).items()}
+    return open_checkpoint(checkpoint, load_config(config, {**facts, **options}), float32, device)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from mmengine.dist import get_rank, is_main_process
+from mmengine.dist import barrier, get_rank, is_main_process
 from mmengine.registry import LOOPS
 from mmengine.runner import EpochBasedTrainLoop
 from torch import Tensor
@@ -70,7 +70,7 @@ class ResumableTrainLoop(EpochBasedTrainLoop):
     @property
     def middle_of_step(self) -> float:
         """In epochs. It is the same for all batches of a step, however many ranks share them."""
-        step_images = self.batches_per_step * self.batches.images_per_step
+        step_images = self.batches_per_step * self.batches.images_per_batch
         return (self.epochs_done + self._as_epochs(self.state.images + step_images)) / 2
 
     def _as_epochs(self, images: int) -> float:
@@ -87,7 +87,7 @@ class ResumableTrainLoop(EpochBasedTrainLoop):
             self._restore(self.checkpoint_to_resume)
             self.checkpoint_to_resume = None
         self._guard = BufferGuard(self.model)
-        self.batches_per_step = self.runner.optim_wrapper.fit_to_batch(self.batches.images_per_step)
+        self.batches_per_step = self.runner.optim_wrapper.fit_to_batch(self.batches.images_per_batch)
         self.runner.call_hook("before_train")
         with self.clock.deferring_signals():
             while not self.state.finished:
@@ -100,7 +100,7 @@ class ResumableTrainLoop(EpochBasedTrainLoop):
         total = self.clock.total_epochs(self.epochs_done)
         if not state.images and total - state.epoch <= min(self.closing_epochs, _MAX_CLOSING_SHARE * total):
             state.closing = True
-        first_batch = state.images // self.batches.images_per_step
+        first_batch = state.images // self.batches.images_per_batch
         self.batches.set_position(state.epoch, first_batch, state.closing)
         self.runner.message_hub.update_info("epoch", state.epoch)  # YOLOv6 chooses its assigner by it.
         self.runner.call_hook("before_train_epoch")
@@ -111,7 +111,7 @@ class ResumableTrainLoop(EpochBasedTrainLoop):
             wrapper.step_is_due = is_last or (index + 1) % self.batches_per_step == 0
             pending_losses.append(self._train_on(index, batch))
             if wrapper.step_is_due:
-                state.images = (index + 1) * self.batches.images_per_step
+                state.images = (index + 1) * self.batches.images_per_batch
                 self._after_step(pending_losses)
                 pending_losses = []
                 if is_last or self.progress >= 1 or self.stop_training:
@@ -154,7 +154,7 @@ class ResumableTrainLoop(EpochBasedTrainLoop):
             state.loss_sums[name] = state.loss_sums.get(name, 0.0) + value
         state.loss_count += len(losses)
         if not state.validation_seconds:  # Predicting takes about a third as long as training.
-            per_image = step_seconds / (len(losses) * self.batches.images_per_step)
+            per_image = step_seconds / (len(losses) * self.batches.images_per_batch)
             self._last_validation = (
                 per_image / 3 * len(self.runner.val_dataloader.dataset) * (state.steps > 1)
             )
@@ -190,6 +190,7 @@ class ResumableTrainLoop(EpochBasedTrainLoop):
     def _stop_if_asked(self) -> None:
         if self.clock.stop_signal:
             self._save("last.pth")
+            barrier()  # A launcher may kill every rank once one has left.
             message = f"Stopped and saved. To go on, add --resume --work-dir {self.runner.work_dir}"
             raise Interrupted(message, self.clock.stop_signal)
 

@@ -1,6 +1,5 @@
 """One training run, from a config and a user's options."""
 
-import json
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from statistics import median_low
 from typing import Any
 
 from mmengine.config import Config
-from mmengine.dist import broadcast_object_list, is_main_process
+from mmengine.dist import is_main_process
 
 from uav_mmyolo.datasets.readers import read_dataset
 from uav_mmyolo.datasets.records import DataSet
@@ -20,9 +19,6 @@ from uav_mmyolo.engine.pretrained import Pretrained
 from uav_mmyolo.engine.ranks import joined_ranks
 from uav_mmyolo.engine.runner import UAVRunner
 from uav_mmyolo.errors import UserError
-from uav_mmyolo.files import atomic_write
-
-_OPTIONS_FILE = "options.json"
 
 
 @dataclass(frozen=True)
@@ -75,51 +71,37 @@ def train(
     started = time.monotonic()
     options = dict(options or {})
     cfg = load_config(config, options)
-    with joined_ranks(launcher or cfg.get("launcher"), **cfg.env_cfg.dist_cfg) as launcher:
+    with joined_ranks(launcher, **cfg.env_cfg.dist_cfg) as launcher:
         resume = resume or cfg.resume
-        folders = [
-            work_dir or cfg.get("work_dir") or work_folder.default_folder(find_config(config).stem, resume)
-        ]
-        broadcast_object_list(folders)
-        folder = Path(folders[0])
+        chosen = work_dir or cfg.get("work_dir")
+        folder = Path(chosen or work_folder.DEFAULT_PARENT / find_config(config).stem)
         if resume:
-            options = _earlier_options(folder) | options
+            folder = folder if chosen else work_folder.latest_numbered(folder)
+            options = work_folder.read_options(folder) | options
             cfg = load_config(config, options)
-        else:
+        elif chosen:
             work_folder.refuse_earlier_run(folder)
         source = _read_data(cfg, folder)
-        cfg.merge_from_dict({"classes": source.classes, "work_dir": str(folder), "launcher": launcher})
-        cfg.source_long_side = median_low(
-            max(r.size_wh) for r in source.split(cfg.train_dataloader.dataset.split).records
-        )
         cfg.resume = resume and (folder / "last.pth").exists()
         pretrained = _read_weights(cfg, folder / "last.pth" if cfg.resume else cfg.load_from)
+        if not chosen and not resume:
+            folder = work_folder.create_for_all_ranks(folder)
+        cfg.merge_from_dict({"classes": source.classes, "work_dir": str(folder), "launcher": launcher})
+        train_records = source.split(cfg.train_dataloader.dataset.split).records
+        cfg.source_long_side = median_low(max(record.size_wh) for record in train_records)
         with work_folder.claimed(folder, resume):
             runner = _build_runner(cfg, config)
-            runner.source, runner.pretrained, runner.started = source, pretrained, started
-            if is_main_process() and not cfg.resume:
-                _remember_options(folder, options)
+            runner.source, runner.pretrained = source, pretrained
+            runner.options, runner.started = options, started
             runner.train()
     return _summary(folder, runner)
-
-
-def _earlier_options(folder: Path) -> dict[str, Any]:
-    if not (folder / _OPTIONS_FILE).is_file() and not (folder / "last.pth").is_file():
-        raise UserError(f"--resume: there is no run in {folder}. Give its folder as --work-dir.")
-    return json.loads((folder / _OPTIONS_FILE).read_bytes()) if (folder / _OPTIONS_FILE).is_file() else {}
-
-
-def _remember_options(folder: Path, options: dict[str, Any]) -> None:
-    with atomic_write(folder / _OPTIONS_FILE) as file:
-        file.write(json.dumps(options, indent=1).encode())
 
 
 def _read_data(cfg: Config, folder: Path) -> DataSet:
     splits = [cfg.train_dataloader.dataset.split, cfg.val_dataloader.dataset.split]
     source = ensure_validation(read_dataset(Path(cfg.data_root), splits, decode_images=is_main_process()))
-    if not any(record.objects.any() for record in source.split(splits[0]).records):
-        raise UserError(f"The {splits[0]} split of {source.root} has no labelled objects to train on.")
-    source.split(splits[1])
+    for name in splits:
+        source.split(name)  # Names a missing one before anything is written.
     if folder.resolve().is_relative_to(source.root.resolve()):
         raise UserError(
             f"{folder} is in the data folder, which is never written to. Give another --work-dir."

@@ -9,7 +9,7 @@ from torch import nn
 
 from uav_mmyolo.compat.precision import autocast
 from uav_mmyolo.engine.testing import detection_limit
-from uav_mmyolo.inference.runtimes.pytorch import final_settings
+from uav_mmyolo.inference.runtimes.pytorch import raise_box_limit
 
 
 @LOOPS.register_module()
@@ -22,10 +22,7 @@ class AnyModelValLoop(ValLoop):
         """The ranks share the images, and all use the first rank's weights: those that get saved."""
         for tensor in model.state_dict().values():
             broadcast(tensor)
-        for settings in final_settings(model):
-            settings["max_per_img"] = detection_limit(
-                settings["max_per_img"], self.dataloader.dataset.records
-            )
+        raise_box_limit(model, detection_limit(0, self.dataloader.dataset.records))
         trained, self.runner.model, self._dtype = self.runner.model, model, dtype
         try:
             return self.run()

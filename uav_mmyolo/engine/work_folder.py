@@ -1,18 +1,25 @@
-"""Choosing a run's folder, and keeping other runs out of it."""
+"""A run's folder: choosing it, keeping other runs out, and noting how the run was started."""
 
 import itertools
+import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
-from mmengine.dist import barrier, is_main_process
+from mmengine.config import Config
+from mmengine.dist import barrier, broadcast_object_list, is_main_process
 
+from uav_mmyolo.compat.config_links import text_with_links
 from uav_mmyolo.errors import UserError
+from uav_mmyolo.files import atomic_write, create_fresh_folder, numbered_names
+from uav_mmyolo.models.checkpoints import as_plain_data
 
 DEFAULT_PARENT = Path("work_dirs")
 FRAME_CACHE = ".frames"
+_OPTIONS = "options.json"
 
 
 def _lock(folder: Path) -> FileLock:
@@ -20,15 +27,32 @@ def _lock(folder: Path) -> FileLock:
     return FileLock(folder.absolute() / ".lock", is_singleton=True)
 
 
-def default_folder(name: str, resume: bool) -> Path:
-    """The first of `work_dirs/name`, `name-2`... that no run has used, or to resume, the last used."""
-    numbered = (DEFAULT_PARENT / (f"{name}-{n}" if n > 1 else name) for n in itertools.count(1))
-    latest = DEFAULT_PARENT / name
-    for folder in numbered:
-        if not folder.exists():
-            break
-        latest = folder
-    return latest if resume else folder
+def latest_numbered(first: Path) -> Path:
+    """Of `first`, `first-2`, `first-3`..., the last that holds a run. A failed start holds none."""
+    folders = itertools.takewhile(Path.exists, numbered_names(first))
+    return [first, *(folder for folder in folders if (folder / _OPTIONS).exists())][-1]
+
+
+def create_for_all_ranks(wanted: Path) -> Path:
+    folders = [create_fresh_folder(wanted) if is_main_process() else wanted]
+    broadcast_object_list(folders)
+    return folders[0]
+
+
+def write_settings(folder: Path, config: Config, options: Mapping[str, Any]) -> None:
+    """The whole config for people, and the options for `read_options`."""
+    with atomic_write(folder / "config.py") as file:
+        file.write(text_with_links(config).encode())
+    with atomic_write(folder / _OPTIONS) as file:
+        file.write(json.dumps(as_plain_data(options), indent=1).encode())
+
+
+def read_options(folder: Path) -> dict[str, Any]:
+    if (folder / _OPTIONS).is_file():
+        return json.loads((folder / _OPTIONS).read_bytes())
+    if not any(folder.glob("*.pth")):
+        raise UserError(f"--resume: there is no run in {folder}. Give its folder as --work-dir.")
+    return {}
 
 
 def refuse_earlier_run(folder: Path) -> None:
@@ -50,9 +74,9 @@ def claimed(folder: Path, resume: bool) -> Iterator[None]:
     except Timeout:
         raise UserError(f"Another run is using {folder}. Choose another --work-dir.") from None
     try:
-        if not resume:
-            refuse_earlier_run(folder)
         if lock.lock_counter == 1:
+            if not resume:
+                refuse_earlier_run(folder)
             _sweep(folder)  # After a kill.
         barrier()
         yield

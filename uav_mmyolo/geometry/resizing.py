@@ -1,7 +1,11 @@
-"""Scaling an image to a model's input size. Training and prediction share it."""
+"""Scaling an image to a model's input size, and its boxes back. Training and prediction share it."""
+
+from collections.abc import Iterable, Sequence
 
 import cv2
 import numpy as np
+
+from uav_mmyolo.geometry.detections import Detections
 
 PAD_GREY = 114
 
@@ -26,3 +30,12 @@ def pad_to_stride(image: np.ndarray, stride: int) -> np.ndarray:
     """Pad right and bottom with grey, so that box coordinates need no offset."""
     bottom, right = -image.shape[0] % stride, -image.shape[1] % stride
     return cv2.copyMakeBorder(image, 0, bottom, 0, right, cv2.BORDER_CONSTANT, value=(PAD_GREY,) * 3)
+
+
+def place_in_window(found: Detections, image_wh: Sequence[int], window: Iterable[int]) -> Detections:
+    """From a scaled image's pixels to those of the `window` that it shows. Boxes in padding are dropped."""
+    x1, y1, x2, y2 = map(int, window)
+    scale = np.array([image_wh[0] / (x2 - x1), image_wh[1] / (y2 - y1)] * 2, np.float32)
+    low, high = np.array([[x1, y1] * 2, [x2, y2] * 2], np.float32)
+    xyxy = (found.xyxy / scale + low).clip(low, high)
+    return Detections(xyxy, found.scores, found.labels)[(xyxy[:, 2:] > xyxy[:, :2]).all(1)]

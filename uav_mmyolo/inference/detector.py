@@ -11,7 +11,7 @@ import numpy as np
 
 from uav_mmyolo.errors import UserError
 from uav_mmyolo.geometry.detections import Detections
-from uav_mmyolo.geometry.resizing import fitted_size, resize
+from uav_mmyolo.geometry.resizing import fitted_size, place_in_window, resize
 from uav_mmyolo.inference.frames import Frame
 from uav_mmyolo.inference.prediction import Prediction
 from uav_mmyolo.inference.runtimes import Runtime, open_runtime
@@ -110,7 +110,10 @@ class Detector:
     ) -> list[Detections]:
         output = self.runtime.forward(images, self.thresholds, alone)
         found = self.runtime.select(output, self.thresholds)
-        return [place_in_window(*view) for view in zip(found, images, windows)]
+        return [
+            place_in_window(rows, image.shape[1::-1], window)
+            for rows, image, window in zip(found, images, windows)
+        ]
 
     def _detect_in_tiles(self, frame: Frame, size_wh: tuple[int, int], tile: int) -> Detections:
         imgsz = self.card.imgsz
@@ -135,16 +138,7 @@ class Detector:
         batches = [*np.split(windows, range(step, len(windows), step)), np.array([[0, 0, *decoded_wh]])]
         views = [found for batch in self._tile_pool.map(detect_in, batches) for found in batch]
         merged = merge_views(views, np.vstack(batches), self.thresholds.multi_label)
-        return place_in_window(merged, image, np.array([0, 0, *size_wh]))
-
-
-def place_in_window(found: Detections, image: np.ndarray, window: np.ndarray) -> Detections:
-    """From the pixels of `image` to those of the `window` that it shows. Boxes in the padding are dropped."""
-    x1, y1, x2, y2 = window.tolist()
-    scale = np.array([image.shape[1] / (x2 - x1), image.shape[0] / (y2 - y1)] * 2, np.float32)
-    low, high = np.array([[x1, y1] * 2, [x2, y2] * 2], np.float32)
-    xyxy = (found.xyxy / scale + low).clip(low, high)
-    return Detections(xyxy, found.scores, found.labels)[(xyxy[:, 2:] > xyxy[:, :2]).all(1)]
+        return place_in_window(merged, image.shape[1::-1], (0, 0, *size_wh))
 
 
 def _one_frame(image: Any) -> Frame:

@@ -1,7 +1,6 @@
 """Exporting a checkpoint to ONNX or OpenVINO. A file appears only once it has matched the checkpoint."""
 
 import copy
-import itertools
 import tempfile
 import warnings
 from collections.abc import Sequence
@@ -13,6 +12,7 @@ import numpy as np
 import torch
 
 from uav_mmyolo.errors import UserError
+from uav_mmyolo.files import numbered_names
 from uav_mmyolo.inference.card import INPUT_NAME, METADATA_KEY, ModelCard
 from uav_mmyolo.inference.folding import fold_batch_norms
 from uav_mmyolo.inference.runtimes import Runtime, needing_extra, open_runtime
@@ -147,8 +147,7 @@ def _choose_path(checkpoint: Path, format: str, out: Path | None, int8: bool) ->
         raise UserError(f"{checkpoint} is exported already. Give the checkpoint (.pth) that it came from.")
     if out is None:
         stem = f"{checkpoint.stem}-int8" if int8 else checkpoint.stem
-        names = (f"{stem}-{number}" if number > 1 else stem for number in itertools.count(1))
-        paths = (checkpoint.with_name(f"{name}{suffix}") for name in names)
+        paths = (Path(f"{name}{suffix}") for name in numbered_names(checkpoint.with_name(stem)))
         return next(path for path in paths if not any(part.exists() for part in _parts(path)))
     if out.suffix != suffix:
         raise UserError(f"--out {out} must end in {suffix} for the format {format}.")

@@ -11,7 +11,8 @@ import cv2
 import numpy as np
 
 from uav_mmyolo.datasets.images import read_image
-from uav_mmyolo.inference.detector import Detector, place_in_window
+from uav_mmyolo.geometry.resizing import place_in_window
+from uav_mmyolo.inference.detector import Detector
 from uav_mmyolo.inference.runtimes import MissingExtra, Runtime, needing_extra, open_runtime
 
 WARM_UP_RUNS = MIN_RUNS = 3
@@ -82,7 +83,7 @@ def _time_stages(detector: Detector, path: Path) -> np.ndarray:
     times.append(time.perf_counter())
     output = runtime.forward([image], thresholds, alone=True)
     times.append(time.perf_counter())
-    place_in_window(runtime.select(output, thresholds)[0], image, np.array([0, 0, *size_wh]))
+    place_in_window(runtime.select(output, thresholds)[0], image.shape[1::-1], (0, 0, *size_wh))
     return np.diff([*times, time.perf_counter()])
 
 

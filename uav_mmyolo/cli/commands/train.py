@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--seed", type=seed, metavar="N", help="default: 0")
     parser.add_argument(
-        "--amp", action="store_true", help="mixed precision wherever it is faster (the default)"
+        "--amp", action="store_true", help="changes nothing: our models use mixed precision by default"
     )
     add_launcher_options(parser)
 
@@ -42,9 +42,7 @@ def run(args: argparse.Namespace) -> Outcome:
     from uav_mmyolo.engine.training import run_options, train
     from uav_mmyolo.reports.tables import format_scores
 
-    options = {"optim_wrapper.precision": "auto"} if args.amp else {}
-    options |= args.cfg_options
-    options |= run_options(
+    options = args.cfg_options | run_options(
         args.data, args.epochs, args.minutes, args.batch_size, args.imgsz, args.seed, args.weights
     )
     done = train(args.config, options, _folder_to_resume(args), args.resume is not None, args.launcher)

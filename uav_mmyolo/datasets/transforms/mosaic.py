@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from mmengine.registry import TRANSFORMS
 
-from uav_mmyolo.datasets.dataset import Boxes, DetectionDataset
+from uav_mmyolo.datasets.dataset import DetectionDataset, TrainingBoxes
 from uav_mmyolo.errors import UserError
 from uav_mmyolo.geometry.resizing import PAD_GREY, fitted_size
 
@@ -68,7 +68,7 @@ class ScaledMosaic:
             yield index, -size_wh / 2 if self.tiles == 1 else meeting_point - quadrant * size_wh, size_wh
 
 
-_NO_BOXES = Boxes(np.zeros((0, 4), np.float32), np.zeros(0, np.int64), np.zeros(0, bool))
+_NO_BOXES = TrainingBoxes(np.zeros((0, 4), np.float32), np.zeros(0, np.int64), np.zeros(0, bool))
 
 
 def _paste(frame: np.ndarray, target: np.ndarray, corner: np.ndarray, scale: float) -> None:
@@ -78,7 +78,9 @@ def _paste(frame: np.ndarray, target: np.ndarray, corner: np.ndarray, scale: flo
     target[:] = cv2.warpAffine(frame, matrix, target.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
 
 
-def _place(boxes: Boxes, corner: np.ndarray, zoom_xy: np.ndarray, visible: tuple[int, ...]) -> Boxes:
+def _place(
+    boxes: TrainingBoxes, corner: np.ndarray, zoom_xy: np.ndarray, visible: tuple[int, ...]
+) -> TrainingBoxes:
     """Move boxes with their tile, and drop the objects of which too little remains."""
     moved = boxes.xyxy * np.tile(zoom_xy, 2) + np.tile(corner, 2)
     xyxy = moved.clip(np.tile(visible[:2], 2), np.tile(visible[2:], 2))
@@ -90,4 +92,4 @@ def _place(boxes: Boxes, corner: np.ndarray, zoom_xy: np.ndarray, visible: tuple
         & (shorter * longer > _MIN_VISIBLE_SHARE * (moved[:, 2:] - moved[:, :2]).prod(1))
     )
     kept = np.where(boxes.ignored, shorter > 0, is_usable)
-    return Boxes(xyxy[kept].astype(np.float32), boxes.labels[kept], boxes.ignored[kept])
+    return TrainingBoxes(xyxy[kept].astype(np.float32), boxes.labels[kept], boxes.ignored[kept])

@@ -116,7 +116,8 @@ class UpstreamTorchRuntime(TorchRuntime):
         return [rows[rows.scores > thresholds.min_score] for rows in found]
 
     def _apply(self, thresholds: Thresholds) -> None:
-        for settings in final_settings(self.model):
+        raise_box_limit(self.model, thresholds.limit)
+        for settings in _final_settings(self.model):
             settings.update(
                 score_thr=thresholds.min_score,
                 max_per_img=thresholds.limit,
@@ -124,8 +125,6 @@ class UpstreamTorchRuntime(TorchRuntime):
             )
             if "nms" in settings:
                 settings["nms"]["iou_threshold"] = thresholds.iou_threshold
-            if thresholds.limit > self.card.scoring.limit and settings.get("nms_pre", -1) > 0:
-                settings["nms_pre"] = max(settings["nms_pre"], 10 * thresholds.limit)
         self._thresholds = thresholds
 
 
@@ -133,7 +132,16 @@ def _final_stage(test_cfg: Mapping[str, Any]) -> Any:
     return test_cfg.get("rcnn", test_cfg)
 
 
-def final_settings(model: Any) -> Iterator[dict[str, Any]]:
+def raise_box_limit(model: Any, limit: int) -> None:
+    """Let a detector keep `limit` boxes an image, if that is more than its config allows."""
+    for settings in _final_settings(model):
+        if limit > settings.get("max_per_img", limit):
+            settings["max_per_img"] = limit
+            if settings.get("nms_pre", -1) > 0:
+                settings["nms_pre"] = max(settings["nms_pre"], 10 * limit)
+
+
+def _final_settings(model: Any) -> Iterator[dict[str, Any]]:
     """Every copy of the last stage's `test_cfg`."""
     for name in ("roi_head", "bbox_head"):
         if settings := getattr(getattr(model, name, None), "test_cfg", None):

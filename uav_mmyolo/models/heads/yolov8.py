@@ -13,6 +13,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from uav_mmyolo.compat.precision import autocast
+from uav_mmyolo.geometry.resizing import place_in_window
 from uav_mmyolo.geometry.suppression import select_detections
 from uav_mmyolo.models.assigners.priors import PriorGrid
 from uav_mmyolo.models.assigners.task_aligned import Targets
@@ -78,12 +79,10 @@ class SparseYOLOv8Head(BaseModule):
                 settings["max_per_img"],
                 settings["multi_label"],
             )
-            boxes = torch.from_numpy(found.xyxy)
             if rescale:
                 height, width = sample.ori_shape
-                boxes = boxes / boxes.new_tensor(sample.scale_factor).repeat(2)
-                boxes = boxes.clamp(min=0).minimum(boxes.new_tensor([width, height, width, height]))
-            confidences, labels = torch.from_numpy(found.scores), torch.from_numpy(found.labels)
+                found = place_in_window(found, sample.img_shape[::-1], (0, 0, width, height))
+            boxes, confidences, labels = map(torch.from_numpy, (found.xyxy, found.scores, found.labels))
             results.append(InstanceData(bboxes=boxes, scores=confidences, labels=labels))
         return results
 
