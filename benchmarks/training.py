@@ -3,8 +3,8 @@
 python benchmarks/training.py --data VISDRONE [--only NAME...]
 
 All train at 640 px and batch 16 with mosaic, through their own trainers. The clock runs over `--batches`
-batches of the first epoch, loading included, after four to warm up; the slowest two get half. Memory is the peak of a contender's
-processes together (on a GPU, the peak that it allocates there).
+batches of the first epoch, loading included, after four to warm up; the slowest two get half of each.
+Memory is the peak of a contender's processes together (on a GPU, the peak that it allocates there).
 """
 
 import argparse
