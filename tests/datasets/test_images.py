@@ -90,3 +90,11 @@ def test_unusable_files_are_named(tmp_path):
     path.write_bytes(whole[:18] + struct.pack("<ii", 20000, 20000) + whole[26:])
     with pytest.raises(UserError, match=r"a\.bmp: the image is over the limit"):
         read_image(path)
+
+
+@pytest.mark.parametrize("factor", [1, 4, 16, 257])
+@pytest.mark.parametrize("suffix", [".png", ".tif"])
+def test_fewer_bits_stored_in_16_give_the_same_pixels(tmp_path, suffix, factor):
+    pixels = np.asarray(gradient())
+    cv2.imwrite(str(tmp_path / f"deep{suffix}"), pixels.astype(np.uint16) * factor)
+    assert np.array_equal(read_image(tmp_path / f"deep{suffix}")[0], pixels)

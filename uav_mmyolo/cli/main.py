@@ -59,6 +59,9 @@ def execute(run: Callable[[argparse.Namespace], Outcome], args: argparse.Namespa
     except (UserError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 1
+    except ModuleNotFoundError as error:  # The smallest install leaves most libraries out.
+        print(f"error: {error}. This command needs the full install: pip install .", file=sys.stderr)
+        return 1
     except KeyboardInterrupt as interrupt:
         print(f"\n{str(interrupt) or 'Interrupted.'}", file=sys.stderr)
         return 128 + getattr(interrupt, "signal_number", signal.SIGINT)

@@ -20,6 +20,6 @@ def match_classes(model_classes: Sequence[str], data_classes: Sequence[str]) -> 
     if sides:
         raise UserError(
             f"the model and the data name different classes. {' '.join(sides)} "
-            "Correct the names in the data, or use a model trained on it."
+            "Correct any misspelt name. If the data has no objects of a class, add it to its list of classes."
         )
     return np.array([data_labels[name] for name in model_classes], np.int64)

@@ -31,6 +31,10 @@ def score_results(results: Path, dataset: DataSet, split: Split) -> Evaluation:
             f"The {split.name} split of {dataset.root} has no labelled objects to score against. "
             "Choose another with --split."
         )
+    if (results / "results.json").is_file() and not any(
+        results.glob("*.txt")
+    ):  # The folder that `test` wrote.
+        results /= "results.json"
     read = read_visdrone_results if results.is_dir() else read_coco_results
     detections = read(results, dataset, split)
     return score_detections(split.records, detections, len(dataset.classes), keep_row_order=results.is_dir())

@@ -14,6 +14,7 @@ from uav_mmyolo.inference.frames import Frame
 VIDEO_SUFFIXES = frozenset(
     {".avi", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".ts", ".webm", ".wmv"}
 )
+UNREAD_PHOTO_SUFFIXES = frozenset({".arw", ".avif", ".cr2", ".cr3", ".dng", ".heic", ".heif", ".nef"})
 DETECTIONS_FILE, PICTURES_FOLDER = "detections.jsonl", "pictures"
 
 
@@ -58,9 +59,16 @@ def _walk(folder: Path, seen: set[Path], problems: list[UserError]) -> Iterator[
     seen.add(real)
     try:
         files, subfolders = list_files(folder, IMAGE_SUFFIXES | VIDEO_SUFFIXES), list_folders(folder)
+        unread = list_files(folder, UNREAD_PHOTO_SUFFIXES)
     except OSError as error:
         problems.append(UserError(f"{folder}: {error.strerror}. Check the folder's permissions."))
         return
+    stems = {file.stem for file in files}  # Cameras save a JPEG beside each raw file, if asked to.
+    problems += [
+        UserError(f"{file}: this format is not read. Convert it to JPEG.")
+        for file in unread
+        if file.stem not in stems
+    ]
     yield from files
     for subfolder in subfolders:
         if subfolder.name != PICTURES_FOLDER or not (folder / DETECTIONS_FILE).exists():

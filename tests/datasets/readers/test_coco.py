@@ -92,3 +92,18 @@ def test_bad_files(tmp_path, train_json, old, new, message):
     replace_in(train_json, old, new)
     with pytest.raises(DataProblems, match=rf"instances_train2017\.json.*{message}"):
         read_dataset(tmp_path)
+
+
+def test_a_split_that_lost_its_file_is_not_passed_over(tmp_path, train_json):
+    (tmp_path / "annotations/instances_val2017.json").unlink()
+    with pytest.raises(DataProblems, match="val split has no labels"):
+        read_dataset(tmp_path)
+    (tmp_path / "val2017").rename(tmp_path / "test2017")
+    test = read_dataset(tmp_path).split("test")
+    assert (test.labelled, len(test.records)) == (False, len(SAMPLE["val"]))
+
+
+def test_cvat_s_layout(tmp_path):
+    train = {"train": SAMPLE["train"]}
+    write_coco(tmp_path, train, images_at="images/default", json_at="annotations/instances_default.json")
+    assert contents(read_dataset(tmp_path)) == train

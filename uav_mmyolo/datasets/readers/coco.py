@@ -6,9 +6,11 @@ import re
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from uav_mmyolo.datasets.listing import list_files, list_folders, subfolder
 from uav_mmyolo.datasets.readers.coco_json import CocoFile, CocoImage
-from uav_mmyolo.datasets.readers.layout import Boxes, Entry, Layout, Listing, split_in, split_of
+from uav_mmyolo.datasets.readers.layout import SPLIT_NAMES, Boxes, Entry, Layout, Listing, split_in, split_of
 from uav_mmyolo.datasets.readers.problems import DataProblems
 
 _OTHER_TASKS = ("captions_", "person_keypoints_", "panoptic_", "stuff_")
@@ -46,10 +48,26 @@ def find(root: Path) -> Layout | None:
             layout.notes.append(f"{file.path.name} is left out, as there is no folder of {name} images.")
         elif file.images or file.problems:
             layout.splits[name] = Listing(problems=file.problems or [_no_images(file)])
+    if not problems:
+        _add_folders_without_file(root, layout, [name for name in SPLIT_NAMES if name not in sources])
     # A file that cannot be read leaves the classes in doubt, whichever split is wanted.
     for name in sources if problems else ():
         layout.splits.setdefault(name, Listing()).problems += problems
     return layout
+
+
+def _add_folders_without_file(root: Path, layout: Layout, splits: list[str]) -> None:
+    """As unlabelled splits, so that a lost annotation file is an error and not a smaller data set."""
+    listed = {entry.image for listing in layout.splits.values() for entry in listing.entries}
+    for split in splits:
+        folders = [subfolder(folder, "images") or folder for folder in _split_folders(root, split)]
+        images = [image for folder in folders for image in list_files(folder)]
+        if images and listed.isdisjoint(images):
+            layout.splits[split] = Listing([Entry(image, None, _no_boxes) for image in images])
+
+
+def _no_boxes(_: Path) -> Boxes:
+    return Boxes(np.zeros((0, 4)), np.zeros(0, np.int64), np.zeros(0, np.uint8))
 
 
 def _find_sources(root: Path) -> dict[str, list[Path]]:
@@ -112,6 +130,11 @@ def _image_folder(root: Path, split: str, file: CocoFile) -> Path | None:
     folders = [
         folder for top in tops for folder in (top, subfolder(top, "images", "data", "jpegimages")) if folder
     ]
+    # CVAT's subsets have any name: annotations/instances_NAME.json goes with images/NAME.
+    if (images := subfolder(root, "images")) and (
+        named := subfolder(images, file.path.stem.lower().removeprefix("instances_"))
+    ):
+        folders.insert(0, named)
     sample = list(file.images.values())[:_SAMPLED_IMAGES]
     hits = {folder: sum(_locate(folder, image) is not None for image in sample) for folder in folders}
     best = max(hits, key=hits.__getitem__)

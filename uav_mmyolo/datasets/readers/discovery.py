@@ -25,7 +25,11 @@ _EXPECTED = """\
 def find_layout(root: Path) -> Layout:
     """The one data set at `root` or a little below it. No split is empty, and none overlaps `train`."""
     if root.is_file():
-        raise UserError(f"{root} is a file. Give the data set's folder, unzipped.")
+        is_description = root.suffix.lower() in (".yaml", ".yml", ".json")
+        remedy = (
+            f"Give its folder, {root.parent}" if is_description else "Give the data set's folder, unzipped"
+        )
+        raise UserError(f"{root} is a file. {remedy}.")
     if not root.is_dir():
         remedy = _GET_VISDRONE if root.parts[-2:] == ("data", "visdrone") else "Check the path."
         raise UserError(f"the data folder {root} does not exist. {remedy}")

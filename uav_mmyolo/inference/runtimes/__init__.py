@@ -47,7 +47,9 @@ def needing_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise MissingExtra(f"{error}. In the project's folder, run: pip install '.[{extra}]'") from None
+        raise MissingExtra(
+            f"{error}. Install it, or in the project's folder run: pip install '.[{extra}]'"
+        ) from None
 
 
 @contextmanager
