@@ -50,6 +50,7 @@ def test_a_borrowed_model_takes_the_borrowers_classes():
     [
         ("darfcb_yolov8n_visdron", {}, "closest are darfcb_yolov8n_visdrone"),
         ("yolov8n_visdrone", {"max_epoch": 3}, "max_epoch: there is no such setting. Closest: max_epochs"),
+        ("yolov8n_visdrone", {"ignore_regions": "off"}, "takes True or False, not 'off'"),
         ("yolov8n_visdrone", {"imgsz": 500}, "multiple of 32"),
     ],
 )
@@ -64,3 +65,12 @@ def test_a_config_written_out_keeps_its_links(tmp_path):
     config = load_config(tmp_path / "config.py", {"imgsz": 96, "max_epochs": 9, "data_root": "other"})
     assert (sizes(config), config.train_cfg.max_epochs, config.train_dataloader.batch_size) == ({96}, 9, 3)
     assert config.train_dataloader.dataset.data_root == "other"
+
+
+def test_a_misspelt_fact_in_a_file_is_refused_unless_the_file_uses_it(tmp_path):
+    base = "_base_ = 'uav_mmyolo::yolov8n_visdrone.py'\nimg_size = 960\n"
+    (tmp_path / "typo.py").write_text(base)
+    with pytest.raises(UserError, match=r"sets img_size, which nothing reads\. Set imgsz"):
+        load_config(tmp_path / "typo.py")
+    (tmp_path / "variable.py").write_text(f"{base}imgsz = img_size\n")
+    assert sizes(load_config(tmp_path / "variable.py")) == {960}

@@ -36,6 +36,7 @@ def test_gradients_are_summed_to_the_nominal_batch(mean_loss_images, moved):
         wrapper.step_is_due = batch == 3
         wrapper.update_params(weight.sum())
     assert weight.item() == moved
+    assert wrapper.share_per_image == (1 if mean_loss_images else 1 / 16)
 
 
 @pytest.mark.parametrize(("images", "batches", "decay"), [(16, 4, 1), (24, 3, 72 / 64), (128, 1, 2)])

@@ -38,8 +38,8 @@ def test_four_ranks_step_as_one_process_summing_four_batches(cli, launch, last_o
     )
     assert (four - one).norm() < 1e-3 * one.norm()
     assert one.norm() > 1
-    rates = [last_of(tmp_path / name)["training"]["state"]["history"][0]["lr"] for name in "41"]
-    assert rates[0] == rates[1] > 0
+    rows = [last_of(tmp_path / name)["training"]["state"]["history"][0] for name in "41"]
+    assert rows[0]["lr"] == rows[1]["lr"] > 0
 
 
 def test_two_machines_train_though_one_has_no_boxes(launch, last_of, faulty_config, tiny_run, tmp_path):

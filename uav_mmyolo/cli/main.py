@@ -45,7 +45,7 @@ def build_parser() -> argparse.ArgumentParser:
         subparser = subparsers.add_parser(found.name, help=command.__doc__, description=command.__doc__)
         command.add_arguments(subparser)
         add_common_arguments(subparser)
-        subparser.set_defaults(run=command.run)
+        subparser.set_defaults(run=command.run, refuse=subparser.error)
     return parser
 
 
@@ -71,5 +71,7 @@ def execute(run: Callable[[argparse.Namespace], Outcome], args: argparse.Namespa
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    args = build_parser().parse_args(argv)
+    args, unknown = build_parser().parse_known_args(argv)
+    if unknown:  # With this command's usage, not the list of commands.
+        args.refuse(f"unrecognized arguments: {' '.join(unknown)}")
     return execute(args.run, args)

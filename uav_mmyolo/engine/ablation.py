@@ -93,7 +93,7 @@ def run_trial(trial: Trial) -> None:
     except KeyboardInterrupt:
         process.terminate()  # It saves first.
         process.join()
-        raise
+        raise KeyboardInterrupt("Stopped. The same command goes on from here.") from None
     finally:
         signal.signal(signal.SIGTERM, previous)
     if trial.result is None and not trial.error:
@@ -101,6 +101,7 @@ def run_trial(trial: Trial) -> None:
 
 
 def _train_and_measure(trial: Trial) -> None:
+    multiprocessing.set_start_method(None, force=True)  # The config chooses how loader workers start.
     try:
         with contextlib.redirect_stdout(sys.stderr):
             run = train(trial.config, trial.options, trial.folder, resume=any(trial.folder.glob("*.pth")))

@@ -1,6 +1,7 @@
 """Finding a config and applying a user's options to it."""
 
 import difflib
+import re
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,6 +13,16 @@ import uav_mmyolo.registry  # noqa: F401
 from uav_mmyolo.errors import UserError
 from uav_mmyolo.paths import shipped_configs
 
+_FACTS = (
+    "data_root",
+    "classes",
+    "imgsz",
+    "max_epochs",
+    "batch_size",
+    "widen_factor",
+    "deepen_factor",
+    "ignore_regions",
+)
 # Read by MMEngine's runner, though our configs do not set them.
 _OPTIONAL_SETTINGS = {
     "work_dir",
@@ -50,13 +61,9 @@ def load_config(path_or_name: str | Path, options: Mapping[str, Any] | None = No
         raise UserError(f"{path} is not a valid config: {type(cause).__name__}: {cause}") from error
     if missing := [fact for fact in ("model", "classes", "imgsz") if fact not in config]:
         raise UserError(f"{path} sets no {missing[0]}. Inherit from uav_mmyolo::yolov8n_visdrone.py.")
-    known = {*config, *_OPTIONAL_SETTINGS}
-    for option in options or {}:
-        if (name := option.partition(".")[0]) not in known:
-            closest = difflib.get_close_matches(name, known, cutoff=0)
-            raise UserError(
-                f"--cfg-options {option}: there is no such setting. Closest: {', '.join(closest)}."
-            )
+    _refuse_misspelt_facts(config, path)
+    for option, value in (options or {}).items():
+        _check_option(config, option, value)
     try:
         config.merge_from_dict(dict(options or {}))
     except (KeyError, TypeError, AttributeError) as error:
@@ -64,3 +71,24 @@ def load_config(path_or_name: str | Path, options: Mapping[str, Any] | None = No
     if not isinstance(config.imgsz, int) or not 32 <= config.imgsz <= 8192 or config.imgsz % 32:
         raise UserError(f"imgsz must be a multiple of 32, from 32 to 8192, not {config.imgsz}.")
     return config
+
+
+def _refuse_misspelt_facts(config: Config, path: Path) -> None:
+    """A variable that resembles a fact, and that nothing reads, would silently run another experiment."""
+    for name in set(config) - {*_FACTS, *_OPTIONAL_SETTINGS}:
+        meant = difflib.get_close_matches(name, _FACTS, n=1, cutoff=0.7)
+        if meant and len(re.findall(rf"\b{re.escape(name)}\b", config.text)) == 1:
+            raise UserError(f"{path} sets {name}, which nothing reads. Set {meant[0]}, or remove it.")
+
+
+def _check_option(config: Config, option: str, value: Any) -> None:
+    known = {*config, *_OPTIONAL_SETTINGS}
+    if (name := option.partition(".")[0]) not in known:
+        closest = ", ".join(difflib.get_close_matches(name, known, cutoff=0))
+        raise UserError(f"--cfg-options {option}: there is no such setting. Closest: {closest}.")
+    current: Any = config
+    for key in option.split("."):
+        current = current.get(key) if hasattr(current, "get") else None
+    if isinstance(current, (int, float)) and isinstance(value, str) and value != "auto":
+        wanted = "True or False" if isinstance(current, bool) else "a number"
+        raise UserError(f"--cfg-options {option} takes {wanted}, not {value!r}.")

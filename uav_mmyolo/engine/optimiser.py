@@ -40,8 +40,11 @@ class DecayWeightsOnly:
             {"params": scales, "weight_decay": 0.0},
             {"params": biases, "weight_decay": 0.0, "is_bias": True},
         ]
-        optimizer = OPTIMIZERS.build({**self.settings["optimizer"], "params": groups})
-        return OPTIM_WRAPPERS.build({**self.settings, "optimizer": optimizer})
+        try:
+            optimizer = OPTIMIZERS.build({**self.settings["optimizer"], "params": groups})
+            return OPTIM_WRAPPERS.build({**self.settings, "optimizer": optimizer})
+        except (TypeError, KeyError, ValueError) as error:
+            raise UserError(f"The config's optim_wrapper cannot be built: {error}") from error
 
 
 @OPTIM_WRAPPERS.register_module()
@@ -55,6 +58,7 @@ class SummingOptimWrapper(OptimWrapper):
 
     Attributes:
         step_is_due: Set by the loop before each batch: whether the optimiser steps after it.
+        share_per_image: Turns the model's loss into one that does not depend on batch size or ranks.
         skipped_steps: How many steps in a row had a non-finite loss or gradient.
     """
 
@@ -76,7 +80,7 @@ class SummingOptimWrapper(OptimWrapper):
         self.dtype = _PRECISIONS.get(precision) or fastest_dtype(self.device)
         self._scaler = gradient_scaler(init_scale=2.0**8, enabled=self.dtype == torch.float16)
         self._mean_loss_images, self._loss_counts_ranks = mean_loss_images, loss_counts_ranks
-        self._loss_factor = 1.0
+        self._loss_factor = self.share_per_image = 1.0
         self.step_is_due, self.skipped_steps = True, 0
 
     def fit_to_batch(self, images_per_batch: int) -> int:
@@ -89,6 +93,7 @@ class SummingOptimWrapper(OptimWrapper):
         ranks = get_world_size()
         self._loss_factor = images_per_batch / self._mean_loss_images if self._mean_loss_images else ranks
         self._loss_factor /= ranks if self._loss_counts_ranks else 1
+        self.share_per_image = self._loss_factor * (self._mean_loss_images or 1) / images_per_batch
         return batches
 
     def should_sync(self) -> bool:

@@ -151,7 +151,9 @@ class ResumableTrainLoop(EpochBasedTrainLoop):
         self.averaged.update(state.steps)
         sums = torch.stack([torch.stack(list(batch.values())).float() for batch in losses]).sum(0).tolist()
         for name, value in zip(losses[0], sums):
-            state.loss_sums[name] = state.loss_sums.get(name, 0.0) + value
+            state.loss_sums[name] = (
+                state.loss_sums.get(name, 0.0) + value * self.runner.optim_wrapper.share_per_image
+            )
         state.loss_count += len(losses)
         if not state.validation_seconds:  # Predicting takes about a third as long as training.
             per_image = step_seconds / (len(losses) * self.batches.images_per_batch)

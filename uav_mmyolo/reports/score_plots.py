@@ -56,7 +56,11 @@ def plot_confusion(path: Path, confusion: np.ndarray, classes: Sequence[str], co
     axes.set_xticks(places, [*names, "none (missed)"], rotation=90, parse_math=False)
     axes.set_yticks(places, [*names, "none (false alarm)"], parse_math=False)
     axes.set(xlabel="Detected as", ylabel="Labelled as")
-    axes.set_title(f"Counts at confidence {confidence:.2f} and IoU 0.5{_omission(len(classes))}", y=1)
+    axes.set_title(
+        f"Counts at confidence {confidence:.2f} and IoU 0.5, shaded by row{_omission(len(classes))}",
+        y=1,
+        size=11,
+    )
     save_figure(figure, path)
 
 

@@ -58,10 +58,11 @@ def save_batch_sample(path: Path, batch: dict[str, Any], classes: Sequence[str])
     boxes = np.concatenate([objects, ignored])
     colours = [*map(class_colour, range(len(classes))), GREY]
     pictures = []
+    zoom = math.ceil(480 / batch["inputs"].shape[1])  # Or the legend would hide a small image.
     for index, rgb in enumerate(batch["inputs"][:8].cpu().numpy()):
         own = boxes[boxes[:, 0] == index]
-        labels = Detections(own[:, 2:], np.ones(len(own)), own[:, 1].astype(np.int64))
-        image = cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR)
+        labels = Detections(own[:, 2:] * zoom, np.ones(len(own)), own[:, 1].astype(np.int64))
+        image = cv2.resize(cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), None, fx=zoom, fy=zoom)
         pictures.append(
             draw_detections(image, labels, [*classes, "ignored"], show_scores=False, colours=colours)
         )
