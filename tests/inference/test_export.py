@@ -72,6 +72,16 @@ def test_predicting_loads_no_torch_and_opts_out_of_telemetry(exported, self_labe
     assert len((tmp_path / "detections.jsonl").read_text().splitlines()) == 3
 
 
+def test_a_signal_is_survived_after_openvino_models_are_freed_in_any_order(exported):
+    script = (
+        "import gc, signal, sys; from uav_mmyolo import Detector;"
+        "first, second = Detector(sys.argv[1]), Detector(sys.argv[1]);"
+        "del first; gc.collect(); del second; gc.collect();"
+        "signal.signal(signal.SIGINT, lambda *_: print('handled')); signal.raise_signal(signal.SIGINT)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script, exported["openvino"]]) == b"handled\n"
+
+
 @pytest.mark.parametrize("format", FORMATS)
 def test_an_export_scores_as_its_checkpoint(cli, checkpoint, exported, self_labelled, format):
     from uav_mmyolo.engine.testing import score_model

@@ -132,8 +132,10 @@ def _write_onnx(network: DenseNetwork, card: ModelCard, path: Path) -> None:
 def _convert_to_openvino(onnx_path: Path) -> Path:
     import openvino
 
+    from uav_mmyolo.inference.runtimes.openvino_runtime import CORE
+
     path = onnx_path.with_suffix(".xml")
-    openvino.save_model(openvino.Core().read_model(onnx_path), path, compress_to_fp16=False)
+    openvino.save_model(CORE.read_model(onnx_path), path, compress_to_fp16=False)
     return path
 
 

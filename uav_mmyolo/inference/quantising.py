@@ -60,10 +60,10 @@ def _quantise_openvino(path: Path, card: ModelCard, inputs: list[np.ndarray], ou
     import nncf
     import openvino
 
-    from uav_mmyolo.inference.runtimes.openvino_runtime import CARD_PATH
+    from uav_mmyolo.inference.runtimes.openvino_runtime import CARD_PATH, CORE
 
     nncf.set_log_level(logging.ERROR)
-    model = openvino.Core().read_model(path)
+    model = CORE.read_model(path)
     types = {node.friendly_name: node.get_type_name() for node in model.get_ordered_ops()}
     producers = {
         node.friendly_name: [value.get_node().friendly_name for value in node.input_values()]

@@ -16,6 +16,9 @@ from uav_mmyolo.inference.workers import count_workers
 CARD_PATH = ["framework", METADATA_KEY]  # Where OpenVINO keeps an ONNX file's metadata.
 SIZES_KEPT = 32
 _PRECISIONS = {"f32": "float32", "bf16": "bfloat16"}
+# One for the process. Each core swaps the signal stack, so two that are freed in the order of their making
+# leave a dangling one, and the next Ctrl-C or finished child process is a segmentation fault.
+CORE = openvino.Core()
 
 
 class OpenVinoRuntime(DenseRuntime):
@@ -24,9 +27,9 @@ class OpenVinoRuntime(DenseRuntime):
     name = "openvino"
 
     def __init__(self, path: Path, float32: bool = False) -> None:
-        self._core, self._lock = openvino.Core(), threading.Lock()
+        self._lock = threading.Lock()
         try:
-            self._model = self._core.read_model(path)
+            self._model = CORE.read_model(path)
         except RuntimeError as error:
             cause = str(error).strip().splitlines()[-1]
             raise UserError(
@@ -36,7 +39,7 @@ class OpenVinoRuntime(DenseRuntime):
         self.card = ModelCard.from_json(
             self._model.get_rt_info(CARD_PATH).astype(str) if has_card else None, path
         )
-        fastest = self._core.get_property("CPU", "INFERENCE_PRECISION_HINT").get_type_name()
+        fastest = CORE.get_property("CPU", "INFERENCE_PRECISION_HINT").get_type_name()
         # Float16, the default on ARM, is too coarse for box coordinates.
         self._hint = "bf16" if fastest == "bf16" and not float32 else "f32"
         self.precision = "int8" if self.card.int8 else _PRECISIONS[self._hint]
@@ -60,7 +63,7 @@ class OpenVinoRuntime(DenseRuntime):
             "NUM_STREAMS": str(streams),
             "ENABLE_CPU_PINNING": False,  # The same threads decode images.
         }
-        compiled = self._core.compile_model(model, "CPU", settings)
+        compiled = CORE.compile_model(model, "CPU", settings)
         idle: queue.SimpleQueue[openvino.InferRequest] = queue.SimpleQueue()
         for _ in range(streams):
             idle.put(compiled.create_infer_request())
