@@ -1,7 +1,7 @@
 """Filling a slot of a backbone or neck with the block that a config names."""
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from mmyolo.registry import MODELS
@@ -40,3 +40,9 @@ def build_slot(slot: Slot, **place: Any) -> nn.Module:
         if isinstance(value, Mapping) and "type" in value and not name.endswith("_cfg")
     }
     return build_part({**slot, **inner_blocks}, **place)
+
+
+def c2f_blocks(slot: Slot | None, shortcut: bool, feature_stride: int) -> Callable[[int], nn.Module]:
+    """A `C2f`'s `make_block`. An empty slot gives YOLOv8's bottleneck."""
+    place = {"shortcut": shortcut, "feature_stride": feature_stride}
+    return lambda channels: build_slot(slot or {"type": "C2fBottleneck"}, in_channels=channels, **place)

@@ -7,7 +7,7 @@ from torch import nn
 
 from uav_mmyolo.models.layers.c2f import C2f
 from uav_mmyolo.models.layers.conv import ConvNormAct
-from uav_mmyolo.models.slots import Slot, build_slot
+from uav_mmyolo.models.slots import Slot, build_slot, c2f_blocks
 
 # Input width, output width and depth of each stage, before scaling.
 _STAGES = [(64, 128, 3), (128, 256, 6), (256, 512, 6), (512, 1024, 3)]
@@ -46,7 +46,6 @@ class C2fBackbone(BaseBackbone):
         attention: Slot | None = None,
         frozen_stages: int = -1,
     ) -> None:
-        block = block or {"type": "C2fBottleneck"}
         stages = [(*stage, block) for stage in _STAGES[:-1]] + [(*_STAGES[-1], last_block or block)]
         super().__init__(stages, deepen_factor, widen_factor, frozen_stages=frozen_stages)
         widths = [make_divisible(width, widen_factor) for _, width, _ in _STAGES[1:]]
@@ -57,11 +56,10 @@ class C2fBackbone(BaseBackbone):
     def build_stem_layer(self) -> nn.Module:
         return ConvNormAct(3, make_divisible(_STAGES[0][0], self.widen_factor), 3, stride=2)
 
-    def build_stage_layer(self, stage_idx: int, setting: tuple[int, int, int, Slot]) -> list[nn.Module]:
+    def build_stage_layer(
+        self, stage_idx: int, setting: tuple[int, int, int, Slot | None]
+    ) -> list[nn.Module]:
         in_width, width = (make_divisible(channels, self.widen_factor) for channels in setting[:2])
-
-        def make_block(channels: int) -> nn.Module:
-            return build_slot(setting[3], in_channels=channels, shortcut=True, feature_stride=4 << stage_idx)
-
+        make_block = c2f_blocks(setting[3], shortcut=True, feature_stride=4 << stage_idx)
         depth = make_round(setting[2], self.deepen_factor)
         return [ConvNormAct(in_width, width, 3, stride=2), C2f(width, width, depth, make_block)]

@@ -9,7 +9,7 @@ from torch import nn
 
 from uav_mmyolo.models.layers.c2f import C2f
 from uav_mmyolo.models.layers.conv import ConvNormAct
-from uav_mmyolo.models.slots import Slot, build_slot
+from uav_mmyolo.models.slots import Slot, c2f_blocks
 
 
 @MODELS.register_module()
@@ -24,15 +24,13 @@ class C2fNeck(BaseYOLONeck):
     def __init__(
         self, in_channels: Sequence[int], widen_factor: float, deepen_factor: float, block: Slot | None = None
     ) -> None:
-        self.block = block or {"type": "C2fBottleneck"}
+        self.block = block
         out_channels = [make_divisible(width, widen_factor) for width in (256, 512, 1024)]
         self.top_down_channels = [*out_channels[:-1], in_channels[-1]]
         super().__init__(in_channels, out_channels, deepen_factor, widen_factor)
 
     def _build_c2f(self, in_channels: int, level: int) -> nn.Module:
-        def make_block(channels: int) -> nn.Module:
-            return build_slot(self.block, in_channels=channels, shortcut=False, feature_stride=8 << level)
-
+        make_block = c2f_blocks(self.block, shortcut=False, feature_stride=8 << level)
         return C2f(in_channels, self.out_channels[level], make_round(3, self.deepen_factor), make_block)
 
     def build_top_down_layer(self, idx: int) -> nn.Module:
