@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import yaml
+from numpy.typing import ArrayLike
 
 from uav_mmyolo.datasets.readers import read_dataset
 from uav_mmyolo.datasets.records import DataSet, ImageRecord
@@ -46,6 +47,11 @@ def _objects(record: ImageRecord) -> tuple[np.ndarray, np.ndarray]:
     return record.labels[record.objects], xyxy_to_xywh(record.xyxy[record.objects])
 
 
+def write_yolo_labels(path: Path, labels: np.ndarray, xywh: np.ndarray, size_wh: ArrayLike) -> None:
+    shares = np.hstack([xywh[:, :2] + xywh[:, 2:] / 2, xywh[:, 2:]]) / np.tile(size_wh, 2)
+    np.savetxt(path, np.column_stack([labels, shares]), "%d %.6f %.6f %.6f %.6f")
+
+
 def _write_yolo(dataset: DataSet, root: Path, crowded: bool) -> None:
     generator = np.random.default_rng(0)
     for name, split in dataset.splits.items():
@@ -57,10 +63,10 @@ def _write_yolo(dataset: DataSet, root: Path, crowded: bool) -> None:
                 labels = generator.integers(len(dataset.classes), size=CROWD)
                 sizes = generator.uniform(0.006, 0.025, (CROWD, 2)) * record.size_wh[0]
                 xywh = np.hstack([generator.random((CROWD, 2)) * (record.size_wh - sizes), sizes])
-            shares = np.hstack([xywh[:, :2] + xywh[:, 2:] / 2, xywh[:, 2:]]) / np.tile(record.size_wh, 2)
             (root / "images" / name / record.path.name).symlink_to(record.path)
-            rows = np.column_stack([labels, shares])
-            np.savetxt(root / "labels" / name / f"{record.path.stem}.txt", rows, "%d %.6f %.6f %.6f %.6f")
+            write_yolo_labels(
+                root / "labels" / name / f"{record.path.stem}.txt", labels, xywh, record.size_wh
+            )
     splits = {name: f"images/{name}" for name in dataset.splits}
     (root / "data.yaml").write_text(
         yaml.safe_dump({"path": str(root), "names": list(dataset.classes), **splits})

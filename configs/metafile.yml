@@ -3,8 +3,30 @@ Collections:
   - Name: UAV-YOLOv8
     Paper:
       Title: "Paper 1: Xu, Zeng, An and Li, Opto-Electronic Engineering 53(1), 250204, 2026"
+  - Name: Aerial-YOLO
+    README: docs/aerial.md
 
 Models:
+  - Name: aerial_yolo_n_visdrone
+    In Collection: Aerial-YOLO
+    Config: configs/aerial_yolo_n_visdrone.py
+    Metadata: {Parameters: 336156, Training Data: VisDrone2019-DET}
+  - Name: aerial_yolo_s_visdrone
+    In Collection: Aerial-YOLO
+    Config: configs/aerial_yolo_s_visdrone.py
+    Metadata: {Parameters: 1334300, Training Data: VisDrone2019-DET}
+  - Name: yolov8n_fast_visdrone
+    In Collection: Aerial-YOLO
+    Config: configs/fast_recipe/yolov8n_fast_visdrone.py
+    Metadata: {Parameters: 3012782, Training Data: VisDrone2019-DET}
+  - Name: darfcb_yolov8n_fast_visdrone
+    In Collection: Aerial-YOLO
+    Config: configs/fast_recipe/darfcb_yolov8n_fast_visdrone.py
+    Metadata: {Parameters: 4209542, Training Data: VisDrone2019-DET}
+  - Name: improve_yolov8n_fast_visdrone
+    In Collection: Aerial-YOLO
+    Config: configs/fast_recipe/improve_yolov8n_fast_visdrone.py
+    Metadata: {Parameters: 3827744, Training Data: VisDrone2019-DET}
   - Name: darfcb_yolov8n_visdrone
     In Collection: UAV-YOLOv8
     Config: configs/darfcb_yolov8n_visdrone.py

@@ -11,7 +11,12 @@ from uav_mmyolo.models.checkpoints import build_detector
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 
-MAIN_CONFIGS = ["yolov8n_visdrone", "darfcb_yolov8n_visdrone", "improve_yolov8n_visdrone"]
+MAIN_CONFIGS = [
+    "yolov8n_visdrone",
+    "darfcb_yolov8n_visdrone",
+    "improve_yolov8n_visdrone",
+    "aerial_yolo_n_visdrone",
+]
 
 
 @pytest.mark.parametrize("name", MAIN_CONFIGS)

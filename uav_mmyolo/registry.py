@@ -5,7 +5,7 @@ import pkgutil
 
 from uav_mmyolo import models
 from uav_mmyolo.datasets import batching, dataset, transforms  # noqa: F401
-from uav_mmyolo.engine import optimiser, progress, runner, schedule, train_loop, val_loop  # noqa: F401
+from uav_mmyolo.engine import muon, optimiser, progress, runner, schedule, train_loop, val_loop  # noqa: F401
 from uav_mmyolo.evaluation import metric  # noqa: F401
 
 for _package in (models, transforms):

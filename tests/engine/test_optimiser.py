@@ -22,6 +22,25 @@ def test_every_parameter_reaches_the_optimiser_once(name):
     assert sorted(grouped) == sorted((id(p), 0.0005 if p.ndim > 1 else 0) for p in model.parameters())
 
 
+def test_muon_takes_the_inner_layers_and_adamw_the_rest():
+    config = load_config("aerial_yolo_n_visdrone")
+    model = build_detector(config)
+    optimizer = build_optim_wrapper(model, config.optim_wrapper).optimizer
+    before = {name: parameter.detach().clone() for name, parameter in model.named_parameters()}
+    for parameter in model.parameters():
+        parameter.grad = torch.randn_like(parameter)
+    for group in optimizer.param_groups:
+        group["weight_decay"] = 0
+    optimizer.step()
+    settings = config.optim_wrapper.optimizer
+    for name, parameter in model.named_parameters():
+        step = parameter.detach() - before[name]
+        if step.ndim > 1 and "_preds" not in name:  # Muon's step is about orthogonal.
+            assert 0.6 < torch.linalg.svdvals(step.flatten(1)).median() / settings.lr < 1.3, name
+        else:  # Adam's first step is the same in every element.
+            assert step.abs().flatten().median() == pytest.approx(1.4 * settings.adamw_lr, rel=0.4), name
+
+
 def one_weight(**settings):
     weight = torch.nn.Parameter(torch.zeros(1))
     return weight, SummingOptimWrapper(torch.optim.SGD([weight], lr=1.0), **settings)
@@ -72,6 +91,13 @@ def test_the_schedule(epoch, epochs, weight_lr, bias_lr, momentum):
     assert [groups[0]["lr"], groups[1]["lr"], groups[0]["momentum"]] == pytest.approx(
         [weight_lr, bias_lr, momentum]
     )
+
+
+@pytest.mark.parametrize(("progress", "rate"), [(0.2, 1), (0.4, 1), (0.7, 0.5), (1, 0)])
+def test_the_rate_can_stay_flat_before_it_falls(progress, rate):
+    groups = [{"lr": 1.0}]
+    WarmupLinearSchedule(flat_share=0.4, final_factor=0).apply(groups, 100 * progress, progress)
+    assert groups[0]["lr"] == pytest.approx(rate)
 
 
 def test_the_average_covers_weights_and_statistics():

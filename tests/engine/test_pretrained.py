@@ -1,4 +1,5 @@
 import pytest
+import timm
 import torch
 from mmengine.hub import get_model
 from mmengine.logging import HistoryBuffer
@@ -22,7 +23,7 @@ def read(checkpoint, tmp_path):
 
 @pytest.fixture(scope="module")
 def timms_fasternet():
-    model = pytest.importorskip("timm").create_model("fasternet_t0").eval()
+    model = timm.create_model("fasternet_t0").eval()
     for layer in model.modules():
         if isinstance(layer, torch.nn.BatchNorm2d):
             for tensor in (layer.weight.data, layer.bias.data, layer.running_mean, layer.running_var):

@@ -58,7 +58,7 @@ def make_checkpoint(tmp_path_factory):
             for key, parameter in model.named_parameters():
                 if "offsets" in key:
                     parameter.normal_(std=0.02 if parameter.ndim > 1 else 1.5)
-                elif "cls_preds" in key and key.endswith("2.bias"):
+                elif "cls_preds" in key and key.endswith("bias") and ".bn." not in key:
                     parameter.fill_(-1.5)
             for layer in model.modules():
                 if isinstance(layer, torch.nn.BatchNorm2d):

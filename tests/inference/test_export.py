@@ -47,8 +47,10 @@ def test_standard_operators_equal_torchvisions_deformable_convolution(stride):
 
 
 @pytest.mark.parametrize("format", FORMATS)
-@pytest.mark.parametrize("name", ["darfcb_yolov8n_visdrone", "improve_yolov8n_visdrone"])
-def test_the_papers_models_give_the_same_boxes_after_export(make_checkpoint, name, format):
+@pytest.mark.parametrize(
+    "name", ["darfcb_yolov8n_visdrone", "improve_yolov8n_visdrone", "aerial_yolo_n_visdrone"]
+)
+def test_our_models_give_the_same_boxes_after_export(make_checkpoint, name, format):
     checkpoint = make_checkpoint(name, widen_factor=0.125)
     assert_same_boxes(checkpoint, export_model(checkpoint, format).path)
 

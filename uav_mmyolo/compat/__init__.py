@@ -15,6 +15,7 @@ _ADAPTERS = {
     "mmengine.optim.optimizer.amp_optimizer_wrapper": "precision:allow_cpu_amp",
     "mmengine.runner.checkpoint": "torch_files:load_checkpoints_safely",
     "mmengine.infer.infer": "inferencer:never_execute_checkpoint_configs",
+    "timm.optim.muon": "muon:orthogonalise_in_native_precision",
 }
 
 

@@ -67,6 +67,7 @@ def _borrow_parts(config: Any) -> None:
     `_base_` cannot do that: it takes whole files, and refuses two that both set, say, the data loaders.
     """
     for name, part in dict.items(config._cfg_dict):
-        if isinstance(part, dict) and _BORROW_KEY in part:
+        while isinstance(part, dict) and _BORROW_KEY in part:  # The lender may have borrowed too.
             source, _ = config._get_cfg_path(part.pop(_BORROW_KEY), config.filename or "")
             config._cfg_dict[name] = config._merge_a_into_b(part, config._file2dict(source)[0][name])
+            part = dict.get(config._cfg_dict, name)

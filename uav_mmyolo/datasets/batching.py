@@ -26,6 +26,7 @@ class SeededBatches:
 
     def __init__(self, sampler: DefaultSampler, batch_size: int) -> None:
         self.sampler, self.batch_size = sampler, batch_size
+        self.samples = len(sampler.dataset) * getattr(sampler.dataset, "samples_per_image", 1)
         self.images_per_batch = batch_size * sampler.world_size
         self.set_position(epoch=0, first_batch=0, closing=False)
 
@@ -33,12 +34,13 @@ class SeededBatches:
         self.epoch, self.first_batch, self.closing = epoch, first_batch, closing
 
     def __len__(self) -> int:
-        return math.ceil(len(self.sampler.dataset) / self.images_per_batch)
+        return math.ceil(self.samples / self.images_per_batch)
 
     def __iter__(self) -> Iterator[list[Ticket]]:
-        count, rank, ranks = len(self.sampler.dataset), self.sampler.rank, self.sampler.world_size
+        count, rank, ranks = self.samples, self.sampler.rank, self.sampler.world_size
         generator = np.random.default_rng([self.sampler.seed, self.epoch])
         order = generator.permutation(count) if self.sampler.shuffle else np.arange(count)
+        order %= len(self.sampler.dataset)
         seeds = generator.integers(2**32, size=count + self.images_per_batch)
         for start in range(self.first_batch * self.images_per_batch, count, self.images_per_batch):
             size = min(self.batch_size, max(2, math.ceil((count - start) / ranks)))

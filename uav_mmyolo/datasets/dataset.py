@@ -56,6 +56,10 @@ class DetectionDataset(Dataset):
         ignore_regions: Pass ignored regions and crowds on, flagged, instead of dropping them.
         lazy_init: Read nothing. Upstream's inference code asks for this, to get at `metainfo`.
         source: The folder's content, if it has been read already.
+
+    Attributes:
+        crop_size: The side of a training sample, if the pipeline's first step crops.
+        samples_per_image: How many samples make an epoch's worth of one image.
     """
 
     def __init__(
@@ -86,6 +90,10 @@ class DetectionDataset(Dataset):
             pipeline = pipeline[1:]
         self.pipeline = Compose(pipeline)
         self.closing_pipeline = Compose(closing_pipeline) if closing_pipeline else self.pipeline
+        self.crop_size, self.samples_per_image = None, 1
+        for step in [*self.closing_pipeline.transforms[:1], *self.pipeline.transforms[:1]]:
+            if hasattr(step, "adapt_to"):
+                self.crop_size, self.samples_per_image = step.adapt_to(self.records)
 
     def __len__(self) -> int:
         return len(self.records)

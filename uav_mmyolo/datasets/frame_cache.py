@@ -37,7 +37,8 @@ class FrameCache:
         path = self._folder / f"{index}-{long_side}"
         with contextlib.suppress(FileNotFoundError):
             width, height = fitted_size(record.size_wh, long_side)
-            return np.fromfile(path, np.uint8).reshape(height, width, 3)
+            # Mapped, so that a crop reads only its own rows. Writing to it leaves the file as it is.
+            return np.asarray(np.memmap(path, np.uint8, "c", shape=(height, width, 3)))
         frame = read_image(record.path, long_side)[0]
         partial = path.with_suffix(f".{uuid.uuid4().hex}")
         try:

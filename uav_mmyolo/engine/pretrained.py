@@ -16,7 +16,7 @@ from uav_mmyolo.errors import UserError
 _MIN_MATCHING_SHARE = 0.25
 _TIMM_PREFIX = "timm/"
 _IMAGENET = {"mean": (123.675, 116.28, 103.53), "std": (58.395, 57.12, 57.375)}
-_CLASS_LAYER = re.compile(r"cls_preds\.\d+\.2\.")
+_CLASS_LAYER = re.compile(r"cls_preds\.\d+\.(2\.)?(weight|bias)")
 _TIMM_LAYERS = {
     "patch_embed.proj": "conv",
     "patch_embed.norm": "bn",
@@ -113,16 +113,14 @@ def _read(source: str) -> dict[str, Any]:
     is_timm_name = source.startswith(_TIMM_PREFIX) and not path.exists()
     if not is_timm_name and path.suffix != ".safetensors":
         return load_plain_data(path)
-    try:
-        import safetensors.torch
-        import timm
+    import safetensors.torch
+    import timm
 
+    try:
         if is_timm_name:
             with torch.random.fork_rng([]):
                 return timm.create_model(source.removeprefix(_TIMM_PREFIX), pretrained=True).state_dict()
         return safetensors.torch.load_file(path)
-    except ImportError as error:
-        raise UserError(f"--weights {source} needs timm: pip install timm") from error
     except Exception as error:  # Of the hub's client, the network or the file.
         raise UserError(f"--weights {source} could not be read: {error}") from error
 

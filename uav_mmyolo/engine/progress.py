@@ -31,11 +31,12 @@ class ProgressHook(Hook):
     @master_only
     def before_train(self, runner: Any) -> None:
         loop, wrapper = runner.train_loop, runner.optim_wrapper
-        images = loop.batches.images_per_batch
+        crop_size = getattr(loop.dataloader.dataset, "crop_size", None)
+        batch = f"{loop.batches.images_per_batch} " + (f"crops of {crop_size} px" if crop_size else "images")
         runner.logger.info(
             f"Training on {len(loop.dataloader.dataset):,} images at {runner.cfg.imgsz} px, on "
             f"{runner.world_size} x {wrapper.device.type} in {str(wrapper.dtype).removeprefix('torch.')}, "
-            f"summing {loop.batches_per_step} x {images} images per step. Results go to {runner.work_dir}"
+            f"summing {loop.batches_per_step} x {batch} per step. Results go to {runner.work_dir}"
         )
         if loop.state.batches:
             status = "The run has already finished" if loop.state.finished else "Resuming"

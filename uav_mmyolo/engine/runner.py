@@ -27,6 +27,9 @@ from uav_mmyolo.engine.pretrained import Pretrained
 from uav_mmyolo.errors import UserError
 from uav_mmyolo.models.checkpoints import as_plain_data
 
+# A CPU's step takes time in proportion to its batch. A GPU's takes about as long for either.
+_CPU_CROPS_PER_BATCH, _GPU_CROPS_PER_BATCH = 16, 128
+
 
 @RUNNERS.register_module()
 class UAVRunner(Runner):
@@ -51,6 +54,12 @@ class UAVRunner(Runner):
         kwargs["experiment_name"] = kwargs.get("experiment_name") or uuid.uuid4().hex[:8]
         super().__init__(*args, **kwargs)
         self._console.setLevel(self._console_level)
+
+    @classmethod
+    def from_cfg(cls, cfg: Any) -> Any:
+        if cfg.get("batch_size") == "auto":
+            cfg.batch_size = _GPU_CROPS_PER_BATCH if get_device() == "cuda" else _CPU_CROPS_PER_BATCH
+        return super().from_cfg(cfg)
 
     def build_logger(self, *args: Any, **kwargs: Any) -> Any:
         logger = super().build_logger(*args, **kwargs)
@@ -104,8 +113,8 @@ class UAVRunner(Runner):
             self.logger.info(pretrained.load_into(unwrapped(self.model), self.cfg.classes))
         if self.optim_wrapper.device.type == "cpu":
             memory.keep_freed_memory()
-            batch_size = min(self.train_loop.batches.batch_size, len(self.train_dataloader.dataset))
-            pixels = batch_size * self.cfg.imgsz**2
+            batches, side = self.train_loop.batches, getattr(self.train_dataloader.dataset, "crop_size", None)
+            pixels = min(batches.batch_size, batches.samples) * (side or self.cfg.imgsz) ** 2
             memory.refuse_batch_beyond_ram(unwrapped(self.model), pixels, self.optim_wrapper.dtype)
         if is_main_process():
             work_folder.write_settings(Path(self.work_dir), self.cfg, self.options)

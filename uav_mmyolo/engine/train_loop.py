@@ -74,7 +74,7 @@ class ResumableTrainLoop(EpochBasedTrainLoop):
         return (self.epochs_done + self._as_epochs(self.state.images + step_images)) / 2
 
     def _as_epochs(self, images: int) -> float:
-        return self.state.epoch + min(1.0, images / len(self.dataloader.dataset))
+        return self.state.epoch + min(1.0, images / self.batches.samples)
 
     @property
     def progress(self) -> float:
@@ -156,10 +156,9 @@ class ResumableTrainLoop(EpochBasedTrainLoop):
             )
         state.loss_count += len(losses)
         if not state.validation_seconds:  # Predicting takes about a third as long as training.
-            per_image = step_seconds / (len(losses) * self.batches.images_per_batch)
-            self._last_validation = (
-                per_image / 3 * len(self.runner.val_dataloader.dataset) * (state.steps > 1)
-            )
+            per_epoch = step_seconds * len(self.batches) / len(losses)
+            relative_size = len(self.runner.val_dataloader.dataset) / len(self.dataloader.dataset)
+            self._last_validation = per_epoch / 3 * relative_size * (state.steps > 1)
         # The last epoch's validation, and the slower one of best.pth.
         self.clock.reserve = 2.5 * self._last_validation + step_seconds * (state.steps > 1)
 

@@ -12,6 +12,7 @@ from mmengine.dist import is_main_process
 
 from uav_mmyolo.datasets.readers import read_dataset
 from uav_mmyolo.datasets.records import DataSet
+from uav_mmyolo.datasets.statistics import SplitStatistics
 from uav_mmyolo.datasets.validation import ensure_validation
 from uav_mmyolo.engine import work_folder
 from uav_mmyolo.engine.configs import find_config, load_config
@@ -19,6 +20,8 @@ from uav_mmyolo.engine.pretrained import Pretrained
 from uav_mmyolo.engine.ranks import joined_ranks
 from uav_mmyolo.engine.runner import UAVRunner
 from uav_mmyolo.errors import UserError
+
+_MIN_LOWERED_IMGSZ = 320
 
 
 @dataclass(frozen=True)
@@ -89,6 +92,8 @@ def train(
         cfg.merge_from_dict({"classes": source.classes, "work_dir": str(folder), "launcher": launcher})
         train_records = source.split(cfg.train_dataloader.dataset.split).records
         cfg.source_long_side = median_low(max(record.size_wh) for record in train_records)
+        if cfg.get("median_object_limit") and "imgsz" not in options:
+            _lower_imgsz_for_large_objects(cfg, source)
         with work_folder.claimed(folder, resume):
             runner = _build_runner(cfg, config)
             runner.source, runner.pretrained = source, pretrained
@@ -110,6 +115,16 @@ def _read_data(cfg: Config, folder: Path) -> DataSet:
         for note in source.notes:
             print(note)
     return source
+
+
+def _lower_imgsz_for_large_objects(cfg: Config, source: DataSet) -> None:
+    """A size that suits tiny objects would waste time on large ones, and exceed what a prior sees."""
+    sizes = SplitStatistics.of(source.split(cfg.train_dataloader.dataset.split), len(source.classes)).sizes
+    fitting = cfg.median_object_limit / median_low(sizes) if len(sizes) else cfg.imgsz
+    if (lowered := max(_MIN_LOWERED_IMGSZ, 32 * round(fitting / 32))) < cfg.imgsz:
+        if is_main_process():
+            print(f"The objects are large, so images are scaled to {lowered} px. --imgsz sets another size.")
+        cfg.imgsz = lowered
 
 
 def _read_weights(cfg: Config, source: str | Path | None) -> Pretrained | None:

@@ -26,6 +26,14 @@ def resize(image: np.ndarray, size_wh: tuple[int, int]) -> np.ndarray:
     return cv2.resize(image, size_wh, interpolation=cv2.INTER_LINEAR)
 
 
+def paste_scaled(image: np.ndarray, target: np.ndarray, corner: np.ndarray, scale: float) -> None:
+    """Fill `target` with what it shows of the scaled `image`, whose top-left corner lies at `corner`."""
+    # OpenCV's coordinates are those of pixel centres, and boxes' those of pixel edges.
+    x, y = corner + (scale - 1) / 2
+    matrix = np.array([[scale, 0, x], [0, scale, y]])
+    target[:] = cv2.warpAffine(image, matrix, target.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
+
+
 def pad_to_stride(image: np.ndarray, stride: int) -> np.ndarray:
     """Pad right and bottom with grey, so that box coordinates need no offset."""
     bottom, right = -image.shape[0] % stride, -image.shape[1] % stride

@@ -17,7 +17,7 @@ from uav_mmyolo.models.layers.deformable import DeformableConv
 
 @dataclass(frozen=True)
 class Cost:
-    """GFLOPs are twice the multiply-adds, in billions, for one square image.
+    """GFLOPs are twice the multiply-adds, in billions, for one image.
 
     Attributes:
         params: Frozen ones too, with batch norms unfused.
@@ -30,16 +30,17 @@ class Cost:
     gflops_full: float
 
 
-def measure_cost(model: nn.Module, imgsz: int) -> Cost:
+def measure_cost(model: nn.Module, imgsz: int, height: int | None = None) -> Cost:
     """Count the operators that a copy of the detector runs, so that any block is counted, unprepared."""
+    shape = height or imgsz, imgsz
     model = copy.deepcopy(model).cpu().float().eval()
     counter = _MultiplyAdds()
     for layer in model.modules():
         if isinstance(layer, (DeformableConv, FieldConv)):
             counter.count_by_definition(layer, "extra" if isinstance(layer, DeformableConv) else "papers")
     # Noise, so that a two-stage detector finds its full number of proposals.
-    image = torch.rand(1, 3, imgsz, imgsz, generator=torch.Generator().manual_seed(0))
-    sample = DetDataSample(metainfo={"img_shape": (imgsz, imgsz), "batch_input_shape": (imgsz, imgsz)})
+    image = torch.rand(1, 3, *shape, generator=torch.Generator().manual_seed(0))
+    sample = DetDataSample(metainfo={"img_shape": shape, "batch_input_shape": shape})
     # Inside a device context, PyTorch's transformer layers do not fuse into one opaque operator.
     with torch.no_grad(), torch.device("cpu"), counter:
         model(image, [sample], mode="tensor")

@@ -89,3 +89,15 @@ def test_real_labels_are_assigned_alike(shared_data):
 def test_priors_inside_a_box(box, centres):
     grid = make_grid(32, 32)
     assert grid.centres[grid.inside(torch.tensor([box]).float())[1]].tolist() == centres
+
+
+@given(st.floats(0, 155), st.floats(0, 91), st.floats(0.1, 5), st.floats(0.1, 5))
+def test_widening_gives_the_smallest_object_a_prior(x, y, width, height):
+    grid = make_grid(96, 160)
+    untrained = torch.cat([grid.centres - grid.strides, grid.centres + grid.strides], 1)[None]
+    zero = torch.zeros(1).long()
+    targets = Targets(zero, zero, torch.tensor([[x, y, x + width, y + height]]))
+    logits = torch.full((1, len(grid), CLASSES), -6.0)
+    rows, _, scores = SparseTaskAlignedAssigner(min_side=10)(untrained, logits, grid, targets)
+    assert scores.max() > 0.1
+    assert (grid.centres[rows] - torch.tensor([x + width / 2, y + height / 2])).abs().max() < 5.001

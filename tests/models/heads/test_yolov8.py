@@ -65,7 +65,7 @@ def test_a_batch_without_boxes_trains_the_background_alone():
     assert model.bbox_head.loss_bbox.mean_iou_loss == 1
 
 
-@pytest.mark.parametrize("name", ["yolov8n_visdrone", "improve_yolov8n_visdrone"])
+@pytest.mark.parametrize("name", ["yolov8n_visdrone", "improve_yolov8n_visdrone", "aerial_yolo_n_visdrone"])
 def test_boxes_of_1_and_1000_pixels_are_finite_in_mixed_precision(name):
     model = build(name, widen_factor=0.125)
     boxes = torch.tensor([[0, 0, 3.5, 3.5, 4.5, 4.5], [0, 1, 10, 0, 1010, 64], [0, 2, 995, 5, 1020, 60]])

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-import cv2
 import numpy as np
 from mmengine.registry import TRANSFORMS
 
 from uav_mmyolo.datasets.dataset import DetectionDataset, TrainingBoxes
 from uav_mmyolo.errors import UserError
-from uav_mmyolo.geometry.resizing import PAD_GREY, fitted_size
+from uav_mmyolo.geometry.resizing import PAD_GREY, fitted_size, paste_scaled
 
 # Which way each tile extends from the mosaic's centre: 1 to the left or up, 0 to the right or down.
 _QUADRANTS = np.array([(1, 1), (0, 1), (1, 0), (0, 0)])
@@ -51,7 +50,7 @@ class ScaledMosaic:
             left, top, right, bottom = visible.round().astype(int)
             if right > left and bottom > top:
                 frame = dataset.frames.read(index, self.imgsz)
-                _paste(frame, image[top:bottom, left:right], corner - (left, top), scale)
+                paste_scaled(frame, image[top:bottom, left:right], corner - (left, top), scale)
                 zoom_xy = size_wh / dataset.records[index].size_wh
                 parts.append(_place(dataset.boxes(index), corner, zoom_xy, (left, top, right, bottom)))
         xyxy, labels, ignored = map(np.concatenate, zip(*parts, _NO_BOXES))
@@ -69,13 +68,6 @@ class ScaledMosaic:
 
 
 _NO_BOXES = TrainingBoxes(np.zeros((0, 4), np.float32), np.zeros(0, np.int64), np.zeros(0, bool))
-
-
-def _paste(frame: np.ndarray, target: np.ndarray, corner: np.ndarray, scale: float) -> None:
-    # OpenCV's coordinates are those of pixel centres, and boxes' those of pixel edges.
-    x, y = corner + (scale - 1) / 2
-    matrix = np.array([[scale, 0, x], [0, scale, y]])
-    target[:] = cv2.warpAffine(frame, matrix, target.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
 
 
 def _place(

@@ -46,15 +46,24 @@ class SparseTaskAlignedAssigner:
     """Gives what MMYOLO's `BatchTaskAlignedAssigner(use_ciou=True)` gives.
 
     A prior whose alignment is 0 ties with all priors outside the object; it is never chosen here.
+
+    Args:
+        min_side: Objects and predictions are widened to this many pixels before they are compared.
+            Anything over the finest stride gives every object a prior.
     """
 
-    def __init__(self, topk: int = 10, alpha: float = 0.5, beta: float = 6.0, eps: float = 1e-9) -> None:
+    def __init__(
+        self, topk: int = 10, alpha: float = 0.5, beta: float = 6.0, eps: float = 1e-9, min_side: float = 0
+    ) -> None:
+        self.min_side = min_side
         self.topk, self.alpha, self.beta, self.eps = topk, alpha, beta, eps
 
     @torch.no_grad()
     def __call__(self, xyxy: Tensor, class_logits: Tensor, grid: PriorGrid, targets: Targets) -> Assignment:
         """`xyxy` is (B, priors, 4) float32 in input pixels, `class_logits` (B, priors, classes)."""
         xyxy, class_logits = xyxy.flatten(0, 1), class_logits.flatten(0, 1)
+        if self.min_side:
+            xyxy, targets = self._widened(xyxy), targets._replace(xyxy=self._widened(targets.xyxy))
 
         def measure(rows: Tensor, objects: Tensor) -> tuple[Tensor, Tensor]:
             overlaps = _overlap(xyxy.index_select(0, rows), targets.xyxy.index_select(0, objects))
@@ -78,6 +87,10 @@ class SparseTaskAlignedAssigner:
         count = len(targets.labels)
         scale = _group_max(overlaps, objects, count) / (_group_max(alignments, objects, count) + self.eps)
         return Assignment(rows, objects, alignments * scale[objects])
+
+    def _widened(self, xyxy: Tensor) -> Tensor:
+        margin = (self.min_side - (xyxy[:, 2:] - xyxy[:, :2])).clamp(min=0) / 2
+        return xyxy + torch.cat([-margin, margin], 1)
 
     def _best_per_object(self, objects: Tensor, alignments: Tensor) -> Tensor:
         """Indices of each object's `topk` pairs. `objects` is sorted."""

@@ -11,14 +11,19 @@ from uav_mmyolo.models.layers.conv import ConvNormAct
 from uav_mmyolo.models.layers.dyhead import DynamicHeadBlock
 
 
+def output_layer(width: int, outputs: int, bias: float) -> nn.Conv2d:
+    layer = nn.Conv2d(width, outputs, 1)
+    assert layer.bias is not None
+    nn.init.constant_(layer.bias, bias)
+    return layer
+
+
 def _tower(in_channels: int, width: int, outputs: int, bias: float) -> nn.Sequential:
-    last = nn.Conv2d(width, outputs, 1)
-    assert last.bias is not None
-    nn.init.constant_(last.bias, bias)
+    last = output_layer(width, outputs, bias)
     return nn.Sequential(ConvNormAct(in_channels, width, 3), ConvNormAct(width, width, 3), last)
 
 
-def _join_levels(maps: list[Tensor]) -> Tensor:
+def join_levels(maps: list[Tensor]) -> Tensor:
     return torch.cat([level.permute(0, 2, 3, 1).flatten(1, 2) for level in maps], 1)
 
 
@@ -51,8 +56,8 @@ class YOLOv8Towers(nn.Module):
 
     def forward(self, levels: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
         """Class logits (B, priors, classes) and side logits (B, priors, 4, reg_max), in `PriorGrid` order."""
-        class_logits = _join_levels([tower(x) for tower, x in zip(self.cls_preds, levels)])
-        side_logits = _join_levels([tower(x) for tower, x in zip(self.reg_preds, levels)])
+        class_logits = join_levels([tower(x) for tower, x in zip(self.cls_preds, levels)])
+        side_logits = join_levels([tower(x) for tower, x in zip(self.reg_preds, levels)])
         return class_logits, side_logits.reshape(side_logits.shape[0], -1, 4, self.reg_max)
 
 

@@ -17,6 +17,7 @@ from uav_mmyolo.geometry.resizing import place_in_window
 from uav_mmyolo.geometry.suppression import select_detections
 from uav_mmyolo.models.assigners.priors import PriorGrid
 from uav_mmyolo.models.assigners.task_aligned import Targets
+from uav_mmyolo.models.slots import build_part
 
 
 def decode_boxes(side_logits: Tensor, centres: Tensor, strides: Tensor) -> Tensor:
@@ -51,19 +52,27 @@ class SparseYOLOv8Head(BaseModule):
         self.strides, self.test_cfg = strides, test_cfg
         self.cls_weight, self.dfl_weight = cls_weight, dfl_weight
         shape = {"in_channels": in_channels, "num_classes": num_classes, "strides": strides}
-        self.head_module = MODELS.build(head_module, default_args=shape)
+        self.head_module = build_part(head_module, **shape)
         self.loss_bbox = MODELS.build(loss_bbox)
         self.assigner = TASK_UTILS.build(train_cfg["assigner"])
+
+    def decode(self, box_outputs: Tensor, centres: Tensor, strides: Tensor) -> Tensor:
+        """Float32 corners, from what `head_module` gives for the priors at `centres`."""
+        return decode_boxes(box_outputs, centres, strides)
+
+    def distribution_losses(self, box_outputs: Tensor, distances: Tensor) -> dict[str, Tensor]:
+        """Further (N,) losses of N positives, given the (N, 4) true distances to their sides in strides."""
+        return {"loss_dfl": self.dfl_weight * _distribution_focal_loss(box_outputs, distances)}
 
     def _grid(self, levels: Sequence[Tensor]) -> PriorGrid:
         return PriorGrid([level.shape[2:] for level in levels], self.strides, levels[0].device)
 
     def forward(self, levels: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
         """Float32 corners (B, priors, 4) in input pixels, and confidences (B, priors, classes)."""
-        class_logits, side_logits = self.head_module(levels)
+        class_logits, box_outputs = self.head_module(levels)
         grid = self._grid(levels)
         with autocast(class_logits.device, torch.float32):
-            return decode_boxes(side_logits, grid.centres, grid.strides), class_logits.float().sigmoid()
+            return self.decode(box_outputs, grid.centres, grid.strides), class_logits.float().sigmoid()
 
     def predict(
         self, levels: Sequence[Tensor], samples: Sequence[DetDataSample], rescale: bool = True
@@ -88,16 +97,16 @@ class SparseYOLOv8Head(BaseModule):
 
     def loss(self, levels: Sequence[Tensor], batch: dict[str, Tensor]) -> dict[str, Tensor]:
         """`batch` has rows of (image, label, x1, y1, x2, y2) in `bboxes_labels` and optionally `ignored`."""
-        class_logits, side_logits = self.head_module(levels)
+        class_logits, box_outputs = self.head_module(levels)
         with autocast(class_logits.device, torch.float32):
-            return self.loss_by_logits(class_logits.float(), side_logits, self._grid(levels), batch)
+            return self.loss_by_logits(class_logits.float(), box_outputs, self._grid(levels), batch)
 
     def loss_by_logits(
-        self, class_logits: Tensor, side_logits: Tensor, grid: PriorGrid, batch: dict[str, Tensor]
+        self, class_logits: Tensor, box_outputs: Tensor, grid: PriorGrid, batch: dict[str, Tensor]
     ) -> dict[str, Tensor]:
         boxes = batch["bboxes_labels"]
         targets = Targets(boxes[:, 0].long(), boxes[:, 1].long(), boxes[:, 2:].contiguous())
-        all_xyxy = decode_boxes(side_logits.detach(), grid.centres, grid.strides)
+        all_xyxy = self.decode(box_outputs.detach(), grid.centres, grid.strides)
         rows, objects, weights = self.assigner(all_xyxy, class_logits, grid, targets)
 
         # Binary cross-entropy is softplus(logit) - target * logit, and nearly every target is 0.
@@ -113,19 +122,16 @@ class SparseYOLOv8Head(BaseModule):
         # Boxes are compared in strides.
         strides = grid.strides[rows % len(grid)]
         centres, target_xyxy = grid.centres[rows % len(grid)] / strides, targets.xyxy[objects] / strides
-        sides = side_logits.flatten(0, 1).index_select(0, rows).float()
-        box_losses = self.loss_bbox(decode_boxes(sides, centres, torch.ones_like(strides)), target_xyxy)
+        outputs = box_outputs.flatten(0, 1).index_select(0, rows).float()
+        xyxy = self.decode(outputs, centres, torch.ones_like(strides))
         distances = torch.cat([centres - target_xyxy[:, :2], target_xyxy[:, 2:] - centres], 1)
+        box_losses = {"loss_bbox": self.loss_bbox(xyxy, target_xyxy)}
+        box_losses |= self.distribution_losses(outputs, distances)
 
         # Gradients are sums over images, and DDP's averaging over ranks is undone.
         scale = len(class_logits) * get_world_size() / weights.sum().clamp(min=1)
-        return {
-            "loss_cls": scale * self.cls_weight * class_loss,
-            "loss_bbox": scale * (weights * box_losses).sum(),
-            "loss_dfl": scale
-            * self.dfl_weight
-            * (weights * _distribution_focal_loss(sides, distances)).sum(),
-        }
+        totals = {name: scale * (weights * losses).sum() for name, losses in box_losses.items()}
+        return {"loss_cls": scale * self.cls_weight * class_loss, **totals}
 
 
 def _distribution_focal_loss(side_logits: Tensor, distances: Tensor) -> Tensor:

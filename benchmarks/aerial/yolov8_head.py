@@ -1,0 +1,10 @@
+_base_ = "uav_mmyolo::aerial_yolo_n_visdrone.py"
+
+model = dict(
+    bbox_head=dict(
+        type="SparseYOLOv8Head",
+        head_module=dict(type="YOLOv8Towers"),
+        cls_weight=0.5,
+        loss_bbox=dict(loss_weight=7.5),
+    )
+)
