@@ -124,7 +124,7 @@ def detect(model: torch.nn.Module, record: ImageRecord, imgsz: int) -> Detection
     rows = model(torch.from_numpy(rgb)[None].permute(0, 3, 1, 2) / 255)[0][0].T.numpy()
     xyxy = np.hstack([rows[:, :2] - rows[:, 2:4] / 2, rows[:, :2] + rows[:, 2:4] / 2])
     xyxy = (xyxy * np.tile(np.divide(record.size_wh, frame.shape[1::-1]), 2)).clip(0, record.size_wh * 2)
-    return select_detections(xyxy.astype(np.float32), rows[:, 4:], 0.001, 0.6, 1000, multi_label=True)
+    return select_detections(xyxy.astype(np.float32), rows[:, 4:], 0.001, 0.5, 1000, multi_label=True)
 
 
 def main() -> None:

@@ -2,9 +2,9 @@
 _base_ = ["visdrone.py", "paper_recipe.py", "runtime.py"]
 
 imgsz = 1216
-median_object_limit = 40  # In pixels. For data with larger objects, training lowers imgsz.
+median_object_range = (14, 40)  # In pixels. Training moves imgsz until the data is within it.
 max_epochs = 100
-batch_size = "auto"  # Crops per rank: 16 on a CPU, 128 on a GPU.
+batch_size = "auto"  # Crops per rank: 16 on a CPU, up to 128 on a GPU, fewer if they are large.
 ignore_regions = True
 widen_factor = 0.25
 deepen_factor = 0.33
@@ -25,12 +25,14 @@ train_dataloader = dict(
         closing_pipeline=None,
     )
 )
+val_dataloader = dict(batch_size=2)
+test_dataloader = val_dataloader
 train_cfg = dict(val_interval=5)
 optim_wrapper = dict(
     optimizer=dict(
         _delete_=True, type="MuonWithAdamW", lr=0.03, adamw_lr=0.01, momentum=0.9, weight_decay=0.02
     ),
-    nominal_batch_size="${batch_size}",
+    nominal_batch_size=16,
     max_grad_norm=1000.0,
 )
 default_hooks = dict(

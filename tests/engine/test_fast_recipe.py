@@ -2,14 +2,19 @@
 
 import signal
 import sys
+from pathlib import Path
+from unittest.mock import MagicMock
 
 import numpy as np
 import pytest
 import torch
 
 from uav_mmyolo.datasets.readers import read_dataset
+from uav_mmyolo.datasets.records import ImageRecord, Split
 from uav_mmyolo.engine.configs import load_config
 from uav_mmyolo.engine.pretrained import Pretrained
+from uav_mmyolo.engine.runner import _automatic_batch_size
+from uav_mmyolo.engine.training import _fit_imgsz_to_objects
 from uav_mmyolo.models.checkpoints import build_detector
 
 AERIAL = "aerial_yolo_n_visdrone"
@@ -36,12 +41,34 @@ def test_it_learns_from_crops_what_it_finds_in_whole_frames(cli, drawn_data):
 def test_large_objects_lower_the_size_unless_it_is_given(cli, last_of, drawn_data, tmp_path):
     records = read_dataset(drawn_data).split("train").records
     sides = np.concatenate([(r.xyxy[:, 2:] - r.xyxy[:, :2]).prod(1) ** 0.5 / max(r.size_wh) for r in records])
-    limit = f"median_object_limit={384 * np.median(sides)}"
+    limit = f"median_object_range=0,{384 * np.median(sides)}"
     command = ["train", AERIAL, "--data", drawn_data, "--epochs", 1, "--cfg-options", limit, "--work-dir"]
-    assert "scaled to 384 px" in "".join(vars(cli(*command, tmp_path / "a"))[name] for name in ("out", "err"))
+    assert "scaled to 384 px" in cli(*command, tmp_path / "a").err
     assert cli(*command, tmp_path / "a", "--resume").code == 0
     assert cli(*command, tmp_path / "b", "--imgsz", 416).code == 0
     assert [last_of(tmp_path / name)["meta"]["imgsz"] for name in "ab"] == [384, 416]
+
+
+@pytest.mark.parametrize(
+    ("long_side", "side", "expected"),
+    [(1920, 35, 1536), (640, 3, 1536), (4000, 20, 2816), (8000, 10, 4096), (500, 200, 320)],
+)
+def test_the_size_that_suits_the_objects(long_side, side, expected):
+    box, zero = np.array([[0.0, 0, side, side]]), np.zeros(1, np.int64)
+    config = load_config(AERIAL, {"source_long_side": long_side})
+    _fit_imgsz_to_objects(
+        config, Split("train", [ImageRecord(Path("a"), 0, (long_side, 400), box, zero, zero)])
+    )
+    assert config.train_dataloader.dataset.pipeline[0].imgsz == config.imgsz == expected
+
+
+@pytest.mark.parametrize(
+    ("images", "crop_size", "on_gpu", "expected"),
+    [(6471, 224, False, 16), (6471, 224, True, 128), (6471, 1024, True, 8), (20, 224, True, 16)],
+)
+def test_the_automatic_batch(images, crop_size, on_gpu, expected):
+    dataset = MagicMock(crop_size=crop_size, samples_per_image=25, __len__=lambda _: images)
+    assert _automatic_batch_size(dataset, 1536, on_gpu) == expected
 
 
 def test_a_stopped_run_resumes_exactly(cli, launch, last_of, faulty_config, drawn_data, tmp_path):

@@ -91,7 +91,7 @@ class DetectionDataset(Dataset):
         self.pipeline = Compose(pipeline)
         self.closing_pipeline = Compose(closing_pipeline) if closing_pipeline else self.pipeline
         self.crop_size, self.samples_per_image = None, 1
-        for step in [*self.closing_pipeline.transforms[:1], *self.pipeline.transforms[:1]]:
+        for step in dict.fromkeys(self.closing_pipeline.transforms[:1] + self.pipeline.transforms[:1]):
             if hasattr(step, "adapt_to"):
                 self.crop_size, self.samples_per_image = step.adapt_to(self.records)
 

@@ -18,7 +18,7 @@ class FrameCache:
 
     Args:
         folder: Shared by all workers and ranks of a run. None keeps nothing.
-        gigabytes: The budget. It is also held to a quarter of the free disk, which checkpoints need.
+        gigabytes: The budget. It is also held to half of the free disk, which checkpoints need.
     """
 
     def __init__(self, records: Sequence[ImageRecord], folder: Path | None, gigabytes: float) -> None:
@@ -26,13 +26,13 @@ class FrameCache:
         self._budget = 0.0
         if folder is not None:
             folder.mkdir(parents=True, exist_ok=True)
-            self._budget = min(gigabytes * 2**30, shutil.disk_usage(folder).free / 4)
+            self._budget = min(gigabytes * 2**30, shutil.disk_usage(folder).free / 2)
         self._capacities: dict[int, int] = {}
 
     def read(self, index: int, long_side: int) -> np.ndarray:
         """What `read_image` gives for this record."""
         record = self._records[index]
-        if self._folder is None or index >= self._capacity(long_side):
+        if self._folder is None or index >= self.capacity(long_side):
             return read_image(record.path, long_side)[0]
         path = self._folder / f"{index}-{long_side}"
         with contextlib.suppress(FileNotFoundError):
@@ -48,7 +48,8 @@ class FrameCache:
             partial.unlink(missing_ok=True)
         return frame
 
-    def _capacity(self, long_side: int) -> int:
+    def capacity(self, long_side: int) -> int:
+        """How many of the frames are kept."""
         if long_side not in self._capacities:
             sizes = [3 * np.prod(fitted_size(record.size_wh, long_side)) for record in self._records]
             self._capacities[long_side] = int(np.searchsorted(np.cumsum(sizes), self._budget, "right"))

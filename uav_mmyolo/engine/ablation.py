@@ -111,6 +111,7 @@ def _train_and_measure(trial: Trial) -> None:
             result = {
                 "headline": run.headline,
                 "scores": scored.scores,
+                "imgsz": config.imgsz,
                 **asdict(measure_cost(model, config.imgsz)),
                 "latency_ms": measure_latency(checkpoint, scored.split.records[0].path).total_ms,
             }
@@ -149,7 +150,7 @@ def summarise(trials: Sequence[Trial], protocol: str | None) -> list[dict[str, A
                 scores = [r["scores"]["yolo" if key in ("P", "R") else row["protocol"]][key] for r in results]
                 row[key] = statistics.mean(scores)
                 row[f"{key}_sd"] = statistics.stdev(scores) if len(scores) > 1 else None
-            row |= {key: results[0][key] for key in ("params", "gflops", "gflops_full")}
+            row |= {key: results[0][key] for key in ("params", "imgsz", "gflops", "gflops_full")}
             row["latency_ms"] = statistics.median(result["latency_ms"] for result in results)
         rows.append(row)
     return rows

@@ -89,6 +89,10 @@ def _check_option(config: Config, option: str, value: Any) -> None:
     current: Any = config
     for key in option.split("."):
         current = current.get(key) if hasattr(current, "get") else None
-    if isinstance(current, (int, float)) and isinstance(value, str) and value != "auto":
+    if (
+        (isinstance(current, (int, float)) or current == "auto" == config.get(option))
+        and isinstance(value, str)
+        and value != "auto"
+    ):
         wanted = "True or False" if isinstance(current, bool) else "a number"
         raise UserError(f"--cfg-options {option} takes {wanted}, not {value!r}.")

@@ -38,6 +38,12 @@ class ProgressHook(Hook):
             f"{runner.world_size} x {wrapper.device.type} in {str(wrapper.dtype).removeprefix('torch.')}, "
             f"summing {loop.batches_per_step} x {batch} per step. Results go to {runner.work_dir}"
         )
+        dataset = loop.dataloader.dataset
+        if crop_size and (cached := dataset.frames.capacity(runner.cfg.imgsz)) < len(dataset):
+            runner.logger.warning(
+                f"Only {cached:,} frames fit into the cache, and crops of the others load ten times slower. "
+                "Free disk space, or raise train_dataloader.dataset.cache_gigabytes."
+            )
         if loop.state.batches:
             status = "The run has already finished" if loop.state.finished else "Resuming"
             runner.logger.info(f"{status} after {loop.epochs_done:.2f} epochs.")

@@ -27,8 +27,7 @@ from uav_mmyolo.engine.pretrained import Pretrained
 from uav_mmyolo.errors import UserError
 from uav_mmyolo.models.checkpoints import as_plain_data
 
-# A CPU's step takes time in proportion to its batch. A GPU's takes about as long for either.
-_CPU_CROPS_PER_BATCH, _GPU_CROPS_PER_BATCH = 16, 128
+_CPU_BATCH, _GPU_BATCH, _USUAL_CROP_SIZE, _MIN_BATCHES_PER_EPOCH = 16, 128, 256, 50
 
 
 @RUNNERS.register_module()
@@ -54,12 +53,6 @@ class UAVRunner(Runner):
         kwargs["experiment_name"] = kwargs.get("experiment_name") or uuid.uuid4().hex[:8]
         super().__init__(*args, **kwargs)
         self._console.setLevel(self._console_level)
-
-    @classmethod
-    def from_cfg(cls, cfg: Any) -> Any:
-        if cfg.get("batch_size") == "auto":
-            cfg.batch_size = _GPU_CROPS_PER_BATCH if get_device() == "cuda" else _CPU_CROPS_PER_BATCH
-        return super().from_cfg(cfg)
 
     def build_logger(self, *args: Any, **kwargs: Any) -> Any:
         logger = super().build_logger(*args, **kwargs)
@@ -95,6 +88,8 @@ class UAVRunner(Runner):
             cache = Path(self.work_dir, work_folder.FRAME_CACHE) if self._is_training else None
             shared = {"source": self.source if is_our_data else None, "cache_folder": cache}
             settings["dataset"] = DATASETS.build(settings["dataset"], default_args=shared)
+            if settings["batch_size"] == "auto":
+                settings["batch_size"] = _automatic_batch_size(settings["dataset"], self.cfg.imgsz, on_gpu)
         return Runner.build_dataloader(settings, seed, diff_rank_seed)
 
     def _init_model_weights(self) -> None:
@@ -159,6 +154,13 @@ class UAVRunner(Runner):
             for loop in (self._train_loop, self._val_loop):
                 if workers := getattr(getattr(loop, "dataloader", None), "_iterator", None):
                     workers._shutdown_workers()
+
+
+def _automatic_batch_size(dataset: Any, imgsz: int, on_gpu: bool) -> int:
+    """A CPU's step takes time in proportion to its batch. A GPU's takes about as long for a large one."""
+    affordable = len(dataset) * dataset.samples_per_image // _MIN_BATCHES_PER_EPOCH
+    size = max(_CPU_BATCH, min(_GPU_BATCH, affordable)) if on_gpu else _CPU_BATCH
+    return max(2, int(size * min(1, _USUAL_CROP_SIZE / (dataset.crop_size or imgsz)) ** 2))
 
 
 @FUNCTIONS.register_module()

@@ -42,7 +42,8 @@ class WarmupLinearSchedule(Hook):
         warmth = 1.0
         if epochs_done < self.warmup_epochs:
             warmth = min(1.0, max(epochs_done / self.warmup_epochs, progress / self.max_warmup_share))
-        factor = 1 - max(0.0, progress - self.flat_share) / (1 - self.flat_share) * (1 - self.final_factor)
+        fallen = (progress - self.flat_share) / (1 - self.flat_share) if progress > self.flat_share else 0.0
+        factor = 1 - fallen * (1 - self.final_factor)
         for group in groups:
             cold_lr = (self.warmup_bias_lr or 0.0) if group.get("is_bias") else 0.0
             group["lr"] = cold_lr + warmth * (group.setdefault("initial_lr", group["lr"]) * factor - cold_lr)

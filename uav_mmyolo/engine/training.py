@@ -11,7 +11,7 @@ from mmengine.config import Config
 from mmengine.dist import is_main_process
 
 from uav_mmyolo.datasets.readers import read_dataset
-from uav_mmyolo.datasets.records import DataSet
+from uav_mmyolo.datasets.records import DataSet, Split
 from uav_mmyolo.datasets.statistics import SplitStatistics
 from uav_mmyolo.datasets.validation import ensure_validation
 from uav_mmyolo.engine import work_folder
@@ -21,7 +21,7 @@ from uav_mmyolo.engine.ranks import joined_ranks
 from uav_mmyolo.engine.runner import UAVRunner
 from uav_mmyolo.errors import UserError
 
-_MIN_LOWERED_IMGSZ = 320
+_MIN_FITTED_IMGSZ, _MAX_FITTED_IMGSZ = 320, 4096
 
 
 @dataclass(frozen=True)
@@ -90,10 +90,10 @@ def train(
         if not chosen and not resume:
             folder = work_folder.create_for_all_ranks(folder)
         cfg.merge_from_dict({"classes": source.classes, "work_dir": str(folder), "launcher": launcher})
-        train_records = source.split(cfg.train_dataloader.dataset.split).records
-        cfg.source_long_side = median_low(max(record.size_wh) for record in train_records)
-        if cfg.get("median_object_limit") and "imgsz" not in options:
-            _lower_imgsz_for_large_objects(cfg, source)
+        train_split = source.split(cfg.train_dataloader.dataset.split)
+        cfg.source_long_side = median_low(max(record.size_wh) for record in train_split.records)
+        if cfg.get("median_object_range") and "imgsz" not in options:
+            _fit_imgsz_to_objects(cfg, train_split)
         with work_folder.claimed(folder, resume):
             runner = _build_runner(cfg, config)
             runner.source, runner.pretrained = source, pretrained
@@ -117,14 +117,20 @@ def _read_data(cfg: Config, folder: Path) -> DataSet:
     return source
 
 
-def _lower_imgsz_for_large_objects(cfg: Config, source: DataSet) -> None:
-    """A size that suits tiny objects would waste time on large ones, and exceed what a prior sees."""
-    sizes = SplitStatistics.of(source.split(cfg.train_dataloader.dataset.split), len(source.classes)).sizes
-    fitting = cfg.median_object_limit / median_low(sizes) if len(sizes) else cfg.imgsz
-    if (lowered := max(_MIN_LOWERED_IMGSZ, 32 * round(fitting / 32))) < cfg.imgsz:
-        if is_main_process():
-            print(f"The objects are large, so images are scaled to {lowered} px. --imgsz sets another size.")
-        cfg.imgsz = lowered
+def _fit_imgsz_to_objects(cfg: Config, train: Split) -> None:
+    """Large objects would waste time and exceed what a prior sees. In huge photos, tiny ones would vanish."""
+    sizes = SplitStatistics.of(train, len(cfg.classes)).sizes
+    if not len(sizes):
+        return
+    least, most = (32 * round(pixels / median_low(sizes) / 32) for pixels in cfg.median_object_range)
+    least = min(least, cfg.source_long_side // 32 * 32, _MAX_FITTED_IMGSZ)
+    fitted = min(max(cfg.imgsz, least), max(most, _MIN_FITTED_IMGSZ))
+    if fitted != cfg.imgsz and is_main_process():
+        print(
+            f"To suit the objects' size, images are scaled to {fitted} px, not {cfg.imgsz}. "
+            "To choose for yourself, give --imgsz or set median_object_range=None."
+        )
+    cfg.imgsz = fitted
 
 
 def _read_weights(cfg: Config, source: str | Path | None) -> Pretrained | None:

@@ -8,7 +8,8 @@ from uav_mmyolo.reports.tables import Cell, percent, text_table, write_table
 
 _SCORES = {"P": "P (yolo)", "P_sd": "P sd", "R": "R (yolo)", "R_sd": "R sd"}
 _SCORES |= {"AP50": "AP50", "AP50_sd": "AP50 sd", "AP": "AP", "AP_sd": "AP sd"}
-_FACTS = {"protocol": "protocol", "params": "parameters", "gflops": "GFLOPs", "gflops_full": "GFLOPs in full"}
+_FACTS = {"protocol": "protocol", "params": "parameters", "imgsz": "imgsz"}
+_FACTS |= {"gflops": "GFLOPs", "gflops_full": "GFLOPs in full"}
 _FACTS |= {"latency_ms": "latency (ms)", "seeds": "seeds", "unfinished": "unfinished"}
 
 

@@ -69,6 +69,17 @@ def test_crops_grow_with_the_objects_and_an_epoch_covers_the_frames(side, expect
     assert ObjectCrop(1280, min_size=192).adapt_to([record]) == expected
 
 
+def test_a_rare_large_class_fits_too():
+    record = record_of([[0, 0, 9, 9]] * 30 + [[0, 0, 400, 400]], [0] * 30 + [1])
+    assert ObjectCrop(1280).adapt_to([record])[0] == 608
+
+
+def test_an_image_without_objects_is_seen_in_half_of_its_turns():
+    records = [record_of([], size_wh=(64, 64)), record_of([9, 9, 20, 20], size_wh=(64, 64))]
+    counts = [len(sample["gt_bboxes"]) for sample in crops_of(records, range(500), on_object=1)]
+    assert np.mean(counts) == pytest.approx(0.5, abs=0.06)
+
+
 def test_frames_without_objects_give_background():
     (sample,) = crops_of([record_of([])], [0])
     assert (sample["img"].max(), len(sample["gt_bboxes"])) == (0, 0)

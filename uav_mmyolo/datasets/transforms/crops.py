@@ -25,6 +25,7 @@ class ObjectCrop:
         min_size: The square's side. It grows for a data set whose objects would not fit.
         zoom: The least and the greatest scale.
         on_object: How often the square is placed over an object, drawn from the whole data set.
+            Half as often when it is the turn of an image without objects.
         balance: 0 draws every object alike, and 1 every class.
     """
 
@@ -53,14 +54,16 @@ class ObjectCrop:
         if len(labels):
             long_sides = np.ptp(corners, axis=1).max(1) * scales[self._images]
             needed = _CROP_PER_LARGE_OBJECT * np.quantile(long_sides, _LARGE_OBJECT_QUANTILE)
-            self.size = max(self.size, needed)
+            largest_class = max(np.median(long_sides[labels == label]) for label in np.unique(labels))
+            self.size = max(self.size, needed, _CROP_PER_LARGE_OBJECT * largest_class)
         self.size = min(self.imgsz, 32 * math.ceil(self.size / 32))
         return self.size, max(1, round(np.mean(sizes_wh.prod(1) * scales**2) / self.size**2))
 
     def __call__(self, results: dict[str, Any]) -> dict[str, Any]:
         dataset: DetectionDataset = results["dataset"]
         index, centre = results["sample_idx"], None
-        if len(self._images) and np.random.random() < self.on_object:
+        is_background = not dataset.records[index].objects.any()  # Given to be learnt as such.
+        if len(self._images) and np.random.random() < self.on_object / (2 if is_background else 1):
             drawn = np.searchsorted(self._cumulative_odds, np.random.random() * self._cumulative_odds[-1])
             index, centre = int(self._images[drawn]), self._centres[drawn]
         original_wh = dataset.records[index].size_wh

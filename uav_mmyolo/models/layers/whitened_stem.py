@@ -41,5 +41,12 @@ class WhitenedPatchConv(nn.Module):
         self.weight = nn.Linear(len(self.basis), out_channels).weight
 
     def forward(self, x: Tensor) -> Tensor:
-        filters = (self.weight @ self.basis).reshape(-1, 3, PATCH, PATCH)
-        return functional.conv2d(x, filters, stride=PATCH)
+        return functional.conv2d(x, self._filters(), stride=PATCH)
+
+    def as_plain_conv(self) -> nn.Conv2d:
+        conv = nn.Conv2d(3, len(self.weight), PATCH, PATCH, bias=False, device="meta")
+        conv.weight = nn.Parameter(self._filters().detach())
+        return conv.train(self.training)
+
+    def _filters(self) -> Tensor:
+        return (self.weight @ self.basis).reshape(-1, 3, PATCH, PATCH)
