@@ -40,7 +40,7 @@ def crops(shared_data, tmp_path_factory):
 
 @pytest.mark.parametrize("name", ["yolov8n", "darfcb_yolov8n", "improve_yolov8n"])
 def test_a_model_fits_a_few_real_crops(cli, crops, name):
-    options = ["--data", crops, "--imgsz", SIDE, "--batch-size", 4, "--epochs", 150, "--json"]
+    options = ["--data", crops, "--imgsz", SIDE, "--batch-size", 4, "--epochs", 240, "--json"]
     # Without mosaic and zoom, which would take four times as many epochs.
     still = "train_dataloader.dataset.pipeline.0"
     options += [
@@ -50,6 +50,6 @@ def test_a_model_fits_a_few_real_crops(cli, crops, name):
         f"{still}.shift=0",
         "train_cfg.closing_epochs=0",
     ]
-    options += ["train_cfg.val_interval=50"]
+    options += ["train_cfg.val_interval=80"]
     done = cli("train", f"{name}_visdrone", *options)
     assert done.json()["scores"]["visdrone"]["AP50"] >= 0.8

@@ -1,3 +1,0 @@
-_base_ = "uav_mmyolo::aerial_yolo_n_visdrone.py"
-
-model = dict(backbone=dict(pooling=dict(type="SPPF")))
