@@ -34,7 +34,8 @@ def test_any_model_can_take_the_recipe(name, tmp_path):
 
 
 def test_it_learns_from_crops_what_it_finds_in_whole_frames(cli, drawn_data):
-    options = ["--imgsz", 256, "--epochs", 12, "--batch-size", 4, "--json"]
+    options = ["--imgsz", 256, "--epochs", 25, "--batch-size", 4, "--json"]
+    options += ["--cfg-options", "optim_wrapper.nominal_batch_size=4", "train_cfg.val_interval=25"]
     assert cli("train", AERIAL, "--data", drawn_data, *options).json()["scores"]["coco"]["AP50"] > 0.5
 
 
