@@ -8,6 +8,7 @@ import argparse
 import ast
 import os
 import time
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,7 @@ from uav_mmyolo.datasets.readers import read_dataset
 from uav_mmyolo.datasets.records import DataSet, ImageRecord
 from uav_mmyolo.engine.memory import keep_freed_memory
 from uav_mmyolo.evaluation.scoring import score_detections
+from uav_mmyolo.geometry.boxes import xyxy_to_xywh
 from uav_mmyolo.geometry.detections import Detections
 from uav_mmyolo.geometry.resizing import pad_to_stride
 from uav_mmyolo.geometry.suppression import select_detections
@@ -45,7 +47,7 @@ WARM_UP_SHARE, FLAT_SHARE = 0.03, 0.3
 
 
 def write_tiles(dataset: DataSet, root: Path, imgsz: int, tile: int | None) -> Path:
-    """Frames at `imgsz`, whole or as those half-overlapping tiles that hold an object."""
+    """Frames at `imgsz`, whole or as those half-overlapping tiles that hold three objects or more."""
     for kind in ("images", "labels"):
         (root / kind / "train").mkdir(parents=True)
     for record in dataset.split("train").records:
@@ -56,14 +58,14 @@ def write_tiles(dataset: DataSet, root: Path, imgsz: int, tile: int | None) -> P
         lefts, tops = (
             np.linspace(0, a - b, round(2 * a / b) - 1).astype(int) for a, b in zip(frame_wh, tile_wh)
         )
-        for left, top in ((left, top) for left in lefts for top in tops):
+        for left, top in product(lefts, tops):
             inside = (xyxy - [left, top] * 2).clip(0, np.tile(tile_wh, 2))
             kept = (inside[:, 2:] - inside[:, :2]).prod(1) > 0.4 * (xyxy[:, 2:] - xyxy[:, :2]).prod(1)
             if kept.sum() >= 3 or (kept.any() and not tile):
                 name = f"{record.path.stem}-{left}-{top}"
                 pixels = frame[top : top + tile_wh[1], left : left + tile_wh[0]]
                 cv2.imwrite(str(root / "images" / "train" / f"{name}.jpg"), pixels)
-                xywh = np.hstack([inside[:, :2], inside[:, 2:] - inside[:, :2]])[kept]
+                xywh = xyxy_to_xywh(inside[kept])
                 labels = record.labels[record.objects][kept]
                 write_yolo_labels(root / "labels" / "train" / f"{name}.txt", labels, xywh, tile_wh)
     # Its own validation never runs.

@@ -31,14 +31,14 @@ class ProgressHook(Hook):
     @master_only
     def before_train(self, runner: Any) -> None:
         loop, wrapper = runner.train_loop, runner.optim_wrapper
-        crop_size = getattr(loop.dataloader.dataset, "crop_size", None)
+        dataset = loop.dataloader.dataset
+        crop_size = getattr(dataset, "crop_size", None)
         batch = f"{loop.batches.images_per_batch} " + (f"crops of {crop_size} px" if crop_size else "images")
         runner.logger.info(
-            f"Training on {len(loop.dataloader.dataset):,} images at {runner.cfg.imgsz} px, on "
+            f"Training on {len(dataset):,} images at {runner.cfg.imgsz} px, on "
             f"{runner.world_size} x {wrapper.device.type} in {str(wrapper.dtype).removeprefix('torch.')}, "
             f"summing {loop.batches_per_step} x {batch} per step. Results go to {runner.work_dir}"
         )
-        dataset = loop.dataloader.dataset
         if crop_size and (cached := dataset.frames.capacity(runner.cfg.imgsz)) < len(dataset):
             runner.logger.warning(
                 f"Only {cached:,} frames fit into the cache, and crops of the others load ten times slower. "

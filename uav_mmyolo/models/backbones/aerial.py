@@ -23,7 +23,7 @@ class AerialBackbone(BaseModule):
         depths: Blocks in each stage's C2f, before `deepen_factor`.
         whitened: False makes the stem a plain convolution.
         block: The bottleneck of every C2f.
-        pooling: Follows the last stage. SPPF would see whole crops in training, and so lowers the score.
+        pooling: Follows the last stage. SPPF lowered the score of short runs.
     """
 
     def __init__(
