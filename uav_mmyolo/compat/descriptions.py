@@ -18,6 +18,7 @@ FORMAT_VERSION = 1
 _SCOPES = ("mmyolo", "mmdet")
 _DROPPED_KEYS = ("init_cfg", "pretrained", "_borrow_")
 _OPERATORS = ("nms", "soft_nms", "RoIAlign", "RoIPool")  # Named by `type`, but in no registry.
+_BASE64 = re.compile(r"[A-Za-z0-9+/=]+")
 _OPENS_FILES = re.compile(r"\.(tracking|language_models|kd_one_stage|lad|atss_vlfusion_head)\b")
 
 
@@ -48,7 +49,14 @@ def stated_facts(meta: dict[str, Any]) -> dict[str, Any]:
         "imgsz": int(meta["imgsz"]),
         "data_root": str(meta["data_root"]),
         "source_long_side": int(meta.get("source_long_side") or 0) or None,
+        "training_images": stated_training_images(meta),
     }
+
+
+def stated_training_images(meta: dict[str, Any]) -> str | None:
+    """The fingerprints of all that a checkpoint has learnt from, if it records them."""
+    text = meta.get("training_images")
+    return text if isinstance(text, str) and _BASE64.fullmatch(text) else None
 
 
 def stated_normalisation(meta: dict[str, Any]) -> dict[str, tuple[float, ...]]:

@@ -18,6 +18,7 @@ from uav_mmyolo.geometry.resizing import fitted_size, resize
 
 MAX_PIXELS = 175_000_000  # Just below the size at which Pillow refuses a header.
 MAX_IMAGE_BYTES = 1 << 30
+MAX_DECODERS = 8  # Threads, each of which may hold a whole image.
 
 # Image.open would also parse the index of previews in a drone camera's JPEG, and warn of its faults.
 _FORMATS = (
@@ -54,6 +55,23 @@ def read_image(path: Path, long_side: int | None = None) -> tuple[np.ndarray, tu
             return _decode(path, file, header, cv2.IMREAD_COLOR), header.size_wh
         pixels = _decode(path, file, header, _coarsest_mode(header, long_side))
     return resize(pixels, fitted_size(header.size_wh, long_side)), header.size_wh
+
+
+def read_thumbnail(path: Path, side: int) -> np.ndarray:
+    """(side, side) mean grey levels, which hardly depend on the file's format or resolution."""
+    with _open(path) as (file, header):
+        pixels = _decode(path, file, header, _coarsest_mode(header, 4 * side))
+    grey = cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
+    # A JPEG that is decoded smaller ends in part of a pixel, which `cv2.resize` would take for a whole one.
+    width, height = np.divide(header.size_wh, round(max(header.size_wh) / max(grey.shape)))
+    return _cell_weights(side, height, grey.shape[0]) @ grey @ _cell_weights(side, width, grey.shape[1]).T
+
+
+def _cell_weights(cells: int, length: float, pixels: int) -> np.ndarray:
+    """(cells, pixels) bell curves over equal parts of `length`. Sharp edges would vary with resolution."""
+    offsets = (np.arange(pixels) + 0.5) * cells / length - (np.arange(cells)[:, None] + 0.5)
+    weights = np.exp(-2 * (offsets**2 - (offsets**2).min(1, keepdims=True))).round(6)
+    return (weights / weights.sum(1, keepdims=True)).astype(np.float32)
 
 
 def check_image(path: Path, decode: bool = False) -> tuple[int, int]:

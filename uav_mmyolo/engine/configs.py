@@ -34,6 +34,7 @@ _OPTIONAL_SETTINGS = {
     "model_wrapper_cfg",
     "experiment_name",
     "compile",
+    "training_images",  # From a checkpoint.
 }
 
 

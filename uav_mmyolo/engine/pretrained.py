@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from uav_mmyolo.compat.descriptions import stated_normalisation
+from uav_mmyolo.compat.descriptions import stated_normalisation, stated_training_images
 from uav_mmyolo.compat.torch_files import load_plain_data
 from uav_mmyolo.errors import UserError
 
@@ -39,12 +39,14 @@ class Pretrained:
     Attributes:
         weights: Under our parameter names.
         normalisation: The `mean` and `std` that they were trained with, if the source tells.
+        training_images: The fingerprints of what they were trained on, likewise.
     """
 
     source: str
     weights: dict[str, Tensor]
     classes: Sequence[str] = ()
     normalisation: dict[str, Any] | None = None
+    training_images: str | None = None
 
     @classmethod
     def read(cls, source: str) -> "Pretrained":
@@ -55,9 +57,8 @@ class Pretrained:
         if "patch_embed.proj.weight" in weights:
             return cls(source, from_timm_names(weights), normalisation=_IMAGENET)
         meta = checkpoint.get("meta", {})
-        return cls(
-            source, weights, meta.get("dataset_meta", {}).get("classes", ()), stated_normalisation(meta)
-        )
+        classes = meta.get("dataset_meta", {}).get("classes", ())
+        return cls(source, weights, classes, stated_normalisation(meta), stated_training_images(meta))
 
     def load_into(self, model: nn.Module, classes: Sequence[str]) -> str:
         """Copy what fits by name and shape, class outputs by their names, and say what did not."""

@@ -19,7 +19,9 @@ from mmengine.runner import Runner
 from torch import nn
 
 from uav_mmyolo import __version__
+from uav_mmyolo.compat.descriptions import stated_training_images
 from uav_mmyolo.compat.torch_files import load_plain_data
+from uav_mmyolo.datasets.fingerprints import add_fingerprints
 from uav_mmyolo.datasets.records import DataSet
 from uav_mmyolo.engine import memory, work_folder
 from uav_mmyolo.engine.optimiser import unwrapped
@@ -39,6 +41,7 @@ class UAVRunner(Runner):
         pretrained: The content of `load_from`, likewise.
         options: What the user gave beside the config, to be remembered for resuming.
         started: When the run began, on `time.monotonic`.
+        training_images: Fingerprints of the train split, and of what the starting weights had learnt from.
         best_scores: Of `best.pth`, once `train` has returned.
     """
 
@@ -47,6 +50,7 @@ class UAVRunner(Runner):
         self.pretrained: Pretrained | None = None
         self.started = time.monotonic()
         self.best_scores: dict[str, float] = {}
+        self.training_images: str | None = None
         self.options: dict[str, Any] = {}
         self._is_training = False
         # MMEngine keeps loggers by name and second, so two quick runs would share one.
@@ -102,10 +106,12 @@ class UAVRunner(Runner):
             return super().load_or_resume()
         last = Path(self._load_from or Path(self.work_dir) / "last.pth")
         if self._resume and (self._load_from or last.exists()):
-            self.train_loop.checkpoint_to_resume = self._read_for_resuming(last)
+            self.train_loop.checkpoint_to_resume = checkpoint = self._read_for_resuming(last)
+            self.training_images = stated_training_images(checkpoint["meta"])
         elif self._load_from is not None:
             pretrained = self.pretrained or Pretrained.read(self._load_from)
             self.logger.info(pretrained.load_into(unwrapped(self.model), self.cfg.classes))
+            self.training_images = pretrained.training_images
         if self.optim_wrapper.device.type == "cpu":
             memory.keep_freed_memory()
             batches, side = self.train_loop.batches, getattr(self.train_dataloader.dataset, "crop_size", None)
@@ -113,6 +119,8 @@ class UAVRunner(Runner):
             memory.refuse_batch_beyond_ram(unwrapped(self.model), pixels, self.optim_wrapper.dtype)
         if is_main_process():
             work_folder.write_settings(Path(self.work_dir), self.cfg, self.options)
+            paths = [record.path for record in self.train_dataloader.dataset.records]
+            self.training_images = add_fingerprints(self.training_images, paths)
 
     def _read_for_resuming(self, path: Path) -> dict[str, Any]:
         checkpoint = load_plain_data(path)

@@ -3,11 +3,14 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
 
+import numpy as np
 from tqdm import tqdm
 
 from uav_mmyolo.datasets.classes import match_classes
+from uav_mmyolo.datasets.fingerprints import find_seen
 from uav_mmyolo.datasets.records import DataSet, ImageRecord, Split
 from uav_mmyolo.datasets.validation import read_split
 from uav_mmyolo.errors import UserError
@@ -17,20 +20,40 @@ from uav_mmyolo.inference.detector import Detector
 from uav_mmyolo.inference.runtimes import Runtime, open_runtime
 
 BOXES_PER_OBJECT = 3
+SEEN_LIST = "seen_in_training.txt"
 
 
 @dataclass(frozen=True, eq=False)
 class SplitResult:
-    """`detections` has the data's labels. `evaluation` is None where there are no objects to score."""
+    """`detections` has the data's labels. An evaluation is None where there are no objects to score.
+
+    Attributes:
+        seen: The images that the model was trained on.
+        unseen_evaluation: Of the other images alone, if any were seen.
+    """
 
     dataset: DataSet
     split: Split
     detections: list[Detections]
     evaluation: Evaluation | None
+    seen: Sequence[ImageRecord] = ()
+    unseen_evaluation: Evaluation | None = None
 
     @property
     def scores(self) -> dict[str, dict[str, float | None]]:
-        return self.evaluation.scores if self.evaluation else {}
+        """With seen images, each protocol also has `seen_share`, and `unseen_AP` and its like."""
+        scores = self.evaluation.scores if self.evaluation else {}
+        if not self.seen:
+            return scores
+        unseen = self.unseen_evaluation.scores if self.unseen_evaluation else {}
+        return {
+            protocol: {
+                **own,
+                "seen_share": len(self.seen) / len(self.split.records),
+                **{f"unseen_{key}": unseen.get(protocol, {}).get(key) for key in own},
+            }
+            for protocol, own in scores.items()
+        }
 
 
 def detection_limit(max_per_img: int, records: Sequence[ImageRecord]) -> int:
@@ -70,10 +93,23 @@ def score_model(
 
         shares = all_gather_object(detections)
         detections = [shares[index % ranks][index // ranks] for index in range(len(chosen.records))]
-    if not any(record.objects.any() for record in chosen.records):
-        return SplitResult(dataset, chosen, detections, None)
-    evaluation = score_detections(chosen.records, detections, len(dataset.classes))
-    return SplitResult(dataset, chosen, detections, evaluation)
+    return _scored(dataset, chosen, detections, runtime.card.training_images)
+
+
+def _scored(
+    dataset: DataSet, split: Split, detections: list[Detections], training_images: str | None
+) -> SplitResult:
+    def evaluate(included: np.ndarray) -> Evaluation | None:
+        records, found = list(compress(split.records, included)), list(compress(detections, included))
+        has_objects = any(record.objects.any() for record in records)
+        return score_detections(records, found, len(dataset.classes)) if has_objects else None
+
+    evaluation = evaluate(np.ones(len(detections), bool))
+    if evaluation is None or not training_images:
+        return SplitResult(dataset, split, detections, evaluation)
+    is_seen = find_seen(training_images, [record.path for record in split.records])
+    seen = list(compress(split.records, is_seen))
+    return SplitResult(dataset, split, detections, evaluation, seen, evaluate(~is_seen) if seen else None)
 
 
 def _training_data(runtime: Runtime) -> Path:
@@ -105,4 +141,6 @@ def write_outputs(out: Path, result: SplitResult) -> str:
     write_results(out, result.dataset, result.split, result.detections)
     if result.evaluation is None:
         return ""
+    if result.seen:
+        (out / SEEN_LIST).write_bytes(b"".join(os.fsencode(record.path) + b"\n" for record in result.seen))
     return write_score_report(out, result.dataset, result.split, result.detections, result.evaluation)

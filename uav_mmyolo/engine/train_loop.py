@@ -52,7 +52,7 @@ class ResumableTrainLoop(EpochBasedTrainLoop):
         self.headline = headline_protocol(self.dataloader.dataset.metainfo["format"])
         self.clock = RunClock(max_epochs, minutes, runner.started)
         self.state = RunState()
-        self._last_validation = 0.0
+        self._last_validation, self._fastest_batch = 0.0, math.inf
         self.checkpoint_to_resume: dict[str, Any] | None = None
 
     @property
@@ -156,7 +156,9 @@ class ResumableTrainLoop(EpochBasedTrainLoop):
             )
         state.loss_count += len(losses)
         if not state.validation_seconds:  # Predicting takes about a third as long as training.
-            per_epoch = step_seconds * len(self.batches) / len(losses)
+            # By the fastest batch, as one slow step would otherwise end the run.
+            self._fastest_batch = min(self._fastest_batch, step_seconds / len(losses))
+            per_epoch = self._fastest_batch * len(self.batches)
             relative_size = len(self.runner.val_dataloader.dataset) / len(self.dataloader.dataset)
             self._last_validation = per_epoch / 3 * relative_size * (state.steps > 1)
         # The last epoch's validation, and the slower one of best.pth.
@@ -200,7 +202,8 @@ class ResumableTrainLoop(EpochBasedTrainLoop):
             return
         state = self.state
         state.seconds = self.clock.seconds
-        checkpoint = make_checkpoint(self.runner.cfg, self.averaged.model.state_dict(), epoch=state.epoch)
+        facts = {"epoch": state.epoch, "training_images": self.runner.training_images}
+        checkpoint = make_checkpoint(self.runner.cfg, self.averaged.model.state_dict(), **facts)
         if name == "last.pth":
             checkpoint["training"] = {
                 "weights": self.model.state_dict(),

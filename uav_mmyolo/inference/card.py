@@ -1,7 +1,7 @@
 """What prediction must know of a model besides its weights. An exported file carries it as JSON."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from uav_mmyolo.errors import UserError
@@ -28,6 +28,7 @@ class ModelCard:
         scoring: The thresholds under which the model was validated.
         data_root: The folder that it was trained on. An exported file, made to be passed on, has None.
         source_long_side: The typical long side of the training images before scaling, if known.
+        training_images: Their fingerprints, if known.
     """
 
     classes: tuple[str, ...]
@@ -37,6 +38,7 @@ class ModelCard:
     source_long_side: int | None = None
     stride: int = 32
     int8: bool = False
+    training_images: str | None = field(default=None, repr=False)
 
     def to_json(self) -> str:
         return json.dumps({"format_version": FORMAT_VERSION, **asdict(self), "data_root": None})

@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> Outcome:
     from uav_mmyolo.cli.output_folder import create_output_folder
-    from uav_mmyolo.engine.testing import is_launched, score_model, write_outputs
+    from uav_mmyolo.engine.testing import SEEN_LIST, is_launched, score_model, write_outputs
     from uav_mmyolo.evaluation.scoring import headline_protocol
     from uav_mmyolo.inference.runtimes import open_runtime
     from uav_mmyolo.reports.tables import format_scores
@@ -52,5 +52,14 @@ def run(args: argparse.Namespace) -> Outcome:
     print(f"Results are in {out}")
     if result.evaluation is None:
         return Outcome(f"The {args.split} split has no labelled objects, so it was not scored.", {})
-    summary = format_scores(result.scores, headline_protocol(result.dataset.format))
+    headline = headline_protocol(result.dataset.format)
+    summary = format_scores(result.evaluation.scores, headline)
+    if result.seen:
+        summary += (
+            f"\n\nThese scores are too high: the model was trained on {len(result.seen):,} of the "
+            f"{len(result.split.records):,} images, or on pictures that look the same. "
+            f"They are listed in {SEEN_LIST}."
+        )
+    if result.unseen_evaluation:
+        summary += f"\nThe other images alone:\n{format_scores(result.unseen_evaluation.scores, headline)}"
     return Outcome(f"{class_table}\n\n{summary}", result.scores)

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from tqdm import tqdm
 
-from uav_mmyolo.datasets.images import check_image
+from uav_mmyolo.datasets.images import MAX_DECODERS, check_image
 from uav_mmyolo.datasets.readers.layout import Boxes, Entry, Listing
 from uav_mmyolo.datasets.readers.problems import DataProblems
 from uav_mmyolo.datasets.records import BoxKind, ImageRecord, Split
@@ -19,7 +19,6 @@ MAX_BOXES = 100_000  # In one image.
 _NO_BOXES = Boxes(np.zeros((0, 4)), np.zeros(0, np.int64), np.zeros(0, np.uint8))
 # Normalised coordinates are rounded when written, so they cross the edge by a hair.
 _UNNOTICED_OVERHANG = 0.01
-_MAX_DECODERS = 8
 
 
 class Indexer:
@@ -76,7 +75,7 @@ class Indexer:
                 return error.with_traceback(None)
 
         # Decoding releases the interpreter's lock. Parsing headers does not, so threads would slow it.
-        pool = ThreadPoolExecutor(min(cv2.getNumberOfCPUs(), _MAX_DECODERS))
+        pool = ThreadPoolExecutor(min(cv2.getNumberOfCPUs(), MAX_DECODERS))
         try:
             checks = pool.map(check, entries) if self.decode_images else map(check, entries)
             results = list(

@@ -48,9 +48,8 @@ def describe(config: Config) -> ModelCard:
         settings.get("max_per_img", 1000),
         settings.get("multi_label", True),
     )
-    return ModelCard(
-        tuple(config.classes), config.imgsz, scoring, str(config.data_root), config.get("source_long_side")
-    )
+    facts = {name: config.get(name) for name in ("source_long_side", "training_images")}
+    return ModelCard(tuple(config.classes), config.imgsz, scoring, str(config.data_root), **facts)
 
 
 class DenseNetwork(nn.Module):
