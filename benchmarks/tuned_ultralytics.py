@@ -22,6 +22,7 @@ import torch  # isort: skip. Ultralytics sets its thread count as it is imported
 
 from training_data import write_yolo_labels
 
+from uav_mmyolo.compat.precision import fastest_dtype
 from uav_mmyolo.datasets.images import read_image
 from uav_mmyolo.datasets.readers import read_dataset
 from uav_mmyolo.datasets.records import DataSet, ImageRecord
@@ -91,6 +92,8 @@ def train(architecture: Path, minutes: float, threads: int, options: dict[str, A
         nonlocal started
         torch.set_num_threads(threads)
         keep_freed_memory()
+        if fastest_dtype(trainer.device) != torch.bfloat16:  # MuSGD would have it emulated, which is slow.
+            torch.Tensor.bfloat16 = torch.Tensor.clone
         trainer.model.to(memory_format=torch.channels_last)
         started = time.monotonic()
 
