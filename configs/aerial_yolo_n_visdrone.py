@@ -4,13 +4,11 @@ _base_ = "_base_/fast_recipe.py"
 imgsz = 1536
 
 model = dict(
-    backbone=dict(type="AerialBackbone"),
-    neck=dict(type="TopDownNeck"),
+    backbone=dict(type="AerialBackbone", with_stem=True),
+    neck=dict(type="TopDownNeck", untouched=1),
     bbox_head=dict(
-        type="CentreSizeHead",
-        head_module=dict(type="JointTowers"),
-        strides=(8, 16),
-        cls_weight=1.0,
+        type="SecondLookHead",
+        head_module=dict(type="SecondLookLayers"),
         loss_bbox=dict(loss_weight=3.0),
     ),
 )

@@ -10,7 +10,7 @@ Models:
   - Name: aerial_yolo_n_visdrone
     In Collection: Aerial-YOLO
     Config: configs/aerial_yolo_n_visdrone.py
-    Metadata: {Parameters: 336156, Training Data: VisDrone2019-DET}
+    Metadata: {Parameters: 489660, Training Data: VisDrone2019-DET}
   - Name: aerial_yolo_s_visdrone
     In Collection: Aerial-YOLO
     Config: configs/aerial_yolo_s_visdrone.py

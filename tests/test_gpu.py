@@ -28,6 +28,7 @@ def test_losses_and_gradients_are_the_cpus(name):
     batch = {"inputs": images, "data_samples": {"bboxes_labels": boxes, "ignored": boxes[2:] + 0.25}}
     results = []
     for replica in (copy.deepcopy(model).cuda(), model):
+        torch.manual_seed(0)
         with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
             losses = replica(**replica.data_preprocessor(batch, True), mode="loss")
             sum(losses.values()).backward()

@@ -1,3 +1,3 @@
-_base_ = "uav_mmyolo::aerial_yolo_n_visdrone.py"
+_base_ = "dense_head.py"
 
 model = dict(backbone=dict(whitened=False))

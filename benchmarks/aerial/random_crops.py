@@ -1,4 +1,4 @@
-_base_ = "uav_mmyolo::aerial_yolo_n_visdrone.py"
+_base_ = "dense_head.py"
 
 train_dataloader = dict(
     dataset=dict(

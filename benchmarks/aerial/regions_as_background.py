@@ -1,3 +1,3 @@
-_base_ = "uav_mmyolo::aerial_yolo_n_visdrone.py"
+_base_ = "dense_head.py"
 
 ignore_regions = False

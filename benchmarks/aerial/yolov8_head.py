@@ -1,4 +1,4 @@
-_base_ = "uav_mmyolo::aerial_yolo_n_visdrone.py"
+_base_ = "dense_head.py"
 
 model = dict(
     bbox_head=dict(

@@ -28,9 +28,9 @@ def exported(checkpoint):
     return {format: export_model(checkpoint, format).path for format in FORMATS}
 
 
-def assert_same_boxes(checkpoint, export):
+def assert_same_boxes(checkpoint, export, imgsz=160):
     image = np.random.default_rng(0).integers(0, 256, (90, 160, 3), np.uint8)
-    expected, found = (Detector(path, 0.1, imgsz=160, float32=True)(image) for path in (checkpoint, export))
+    expected, found = (Detector(path, 0.1, imgsz=imgsz, float32=True)(image) for path in (checkpoint, export))
     distances = np.abs(expected.xyxy[:20, None] - found.xyxy).max(2)
     assert len(distances) == 20 and distances.min(1).max() < 0.05
     np.testing.assert_allclose(found.scores[:20], expected.scores[:20], atol=1e-4)
@@ -53,6 +53,12 @@ def test_standard_operators_equal_torchvisions_deformable_convolution(stride):
 def test_our_models_give_the_same_boxes_after_export(make_checkpoint, name, format):
     checkpoint = make_checkpoint(name, widen_factor=0.125)
     assert_same_boxes(checkpoint, export_model(checkpoint, format).path)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_an_export_looks_again_at_the_same_priors(make_checkpoint, format):
+    checkpoint = make_checkpoint("aerial_yolo_n_visdrone", widen_factor=0.125)
+    assert_same_boxes(checkpoint, export_model(checkpoint, format).path, imgsz=512)
 
 
 def test_the_file_has_standard_operators_and_no_path_of_this_machine(exported):

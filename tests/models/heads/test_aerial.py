@@ -1,13 +1,16 @@
 import math
+from pathlib import Path
 
 import torch
 
 from uav_mmyolo.engine.configs import load_config
 from uav_mmyolo.models.checkpoints import build_detector
 
+DENSE = Path(__file__).parents[3] / "benchmarks" / "aerial" / "dense_head.py"
+
 
 def test_a_box_is_a_shift_and_a_log_half_size_in_strides():
-    head = build_detector(load_config("aerial_yolo_n_visdrone")).bbox_head
+    head = build_detector(load_config(DENSE)).bbox_head
     for layer in head.head_module.reg_preds:
         layer.weight.data.zero_()
         layer.bias.data = torch.tensor([1, -0.5, math.log(0.25), math.log(2)])

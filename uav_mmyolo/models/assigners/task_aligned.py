@@ -24,6 +24,11 @@ class Targets(NamedTuple):
     labels: Tensor
     xyxy: Tensor
 
+    @classmethod
+    def of(cls, batch: dict[str, Tensor]) -> "Targets":
+        rows = batch["bboxes_labels"]
+        return cls(rows[:, 0].long(), rows[:, 1].long(), rows[:, 2:].contiguous())
+
 
 class Assignment(NamedTuple):
     """One entry per positive: its row among the batch's (B x priors), its object and its target score."""
@@ -101,10 +106,25 @@ class SparseTaskAlignedAssigner:
         return order[is_early & (alignments[order] > 0)]
 
 
+def match_boxes(
+    xyxy: Tensor, images: Tensor, targets: Targets, least: float
+) -> tuple[Tensor, Tensor, Tensor]:
+    """The boxes that overlap an object of their image by over `least`, their objects and the overlaps."""
+    if not len(targets.labels):
+        return targets.labels, targets.labels, xyxy[:0, 0]
+    xyxy = xyxy.nan_to_num(0, 0, 0)
+    objects = _most_overlapping(xyxy, images, xyxy.new_full([len(xyxy)], least), targets)
+    objects = objects.clamp(max=len(targets.labels) - 1)
+    overlaps = _overlap(xyxy, targets.xyxy[objects])
+    hits = ((overlaps > least) & (targets.images[objects] == images)).nonzero()[:, 0]
+    return hits, objects[hits], overlaps[hits]
+
+
 def _most_overlapping(xyxy: Tensor, images: Tensor, to_beat: Tensor, targets: Targets) -> Tensor:
     """The object of its image that each box overlaps most, claimant or not, as in MMYOLO.
 
-    Some object is known to reach `to_beat`. Any that does has its left edge within a range of x.
+    Only those that reach `to_beat` matter, and their left edges lie within a range of x. A box with none
+    in that range gets the number of objects.
     """
     span = 2.0**20  # Keeps the images apart on one sorted axis.
     lefts, by_left = (targets.images.double() * span + targets.xyxy[:, 0]).sort()
@@ -113,7 +133,7 @@ def _most_overlapping(xyxy: Tensor, images: Tensor, to_beat: Tensor, targets: Ta
     lowest = torch.maximum(xyxy[:, 2] - width / to_beat, xyxy[:, 0] - widest)
     highest = xyxy[:, 2] - width * to_beat
     first = torch.searchsorted(lefts, images.double() * span + lowest - 1)
-    counts = torch.searchsorted(lefts, images.double() * span + highest + 1) - first
+    counts = (torch.searchsorted(lefts, images.double() * span + highest + 1) - first).clamp(min=0)
 
     winners = []
     parts = int(counts.sum()) // _PAIRS_AT_ONCE + 1

@@ -22,6 +22,7 @@ class AerialBackbone(BaseModule):
         widths: Of the stem and of each stage, before `widen_factor`.
         depths: Blocks in each stage's C2f, before `deepen_factor`.
         whitened: False makes the stem a plain convolution.
+        with_stem: Give the stem's output too, first.
         block: The bottleneck of every C2f.
         pooling: Follows the last stage. SPPF lowered the score of short runs.
     """
@@ -33,6 +34,7 @@ class AerialBackbone(BaseModule):
         widths: Sequence[int] = (128, 192, 448),
         depths: Sequence[int] = (6, 6),
         whitened: bool = True,
+        with_stem: bool = False,
         block: Slot | None = None,
         pooling: Slot | None = None,
     ) -> None:
@@ -50,9 +52,11 @@ class AerialBackbone(BaseModule):
         if pooling:
             stages[-1].append(build_slot(pooling, in_channels=width, out_channels=width))
         self.stages = nn.ModuleList(stages)
+        if with_stem:
+            self.out_channels.insert(0, stem_width)
 
     def forward(self, x: Tensor) -> tuple[Tensor, ...]:
         outputs = [self.stem(x)]
         for stage in self.stages:
             outputs.append(stage(outputs[-1]))
-        return tuple(outputs[1:])
+        return tuple(outputs[-len(self.out_channels) :])

@@ -1,4 +1,4 @@
-"""Aerial-YOLO's head: one tower for classes and box together, and a box as centre and size."""
+"""A light head: one tower for classes and box together, and a box as centre and size."""
 
 import math
 from collections.abc import Sequence
@@ -11,8 +11,8 @@ from uav_mmyolo.models.heads.towers import join_levels, output_layer
 from uav_mmyolo.models.heads.yolov8 import SparseYOLOv8Head
 from uav_mmyolo.models.layers.conv import ConvNormAct
 
-_FIRST_CONFIDENCE = 0.002
-_MAX_LOG_HALF_SIZE = 6  # 400 strides. It keeps the exponential finite.
+FIRST_CONFIDENCE = 0.002
+MAX_LOG_HALF_SIZE = 6  # 400 strides. It keeps the exponential finite.
 
 
 @MODELS.register_module()
@@ -21,7 +21,7 @@ class JointTowers(nn.Module):
 
     def __init__(self, in_channels: Sequence[int], num_classes: int) -> None:
         super().__init__()
-        width, bias = in_channels[0], math.log(_FIRST_CONFIDENCE)
+        width, bias = in_channels[0], math.log(FIRST_CONFIDENCE)
         self.towers = nn.ModuleList(ConvNormAct(channels, width, 3) for channels in in_channels)
         self.cls_preds = nn.ModuleList(output_layer(width, num_classes, bias) for _ in in_channels)
         self.reg_preds = nn.ModuleList(output_layer(width, 4, 0.0) for _ in in_channels)
@@ -40,7 +40,7 @@ class CentreSizeHead(SparseYOLOv8Head):
     def decode(self, box_outputs: Tensor, centres: Tensor, strides: Tensor) -> Tensor:
         shift, log_half_size = box_outputs.float().chunk(2, -1)
         middle = centres + shift * strides
-        half_size = log_half_size.clamp(max=_MAX_LOG_HALF_SIZE).exp() * strides
+        half_size = log_half_size.clamp(max=MAX_LOG_HALF_SIZE).exp() * strides
         return torch.cat([middle - half_size, middle + half_size], -1)
 
     def distribution_losses(self, box_outputs: Tensor, distances: Tensor) -> dict[str, Tensor]:

@@ -16,7 +16,7 @@ from uav_mmyolo.compat.precision import autocast
 from uav_mmyolo.geometry.resizing import place_in_window
 from uav_mmyolo.geometry.suppression import select_detections
 from uav_mmyolo.models.assigners.priors import PriorGrid
-from uav_mmyolo.models.assigners.task_aligned import Targets
+from uav_mmyolo.models.assigners.task_aligned import Assignment, Targets
 from uav_mmyolo.models.slots import build_part
 
 
@@ -25,6 +25,15 @@ def decode_boxes(side_logits: Tensor, centres: Tensor, strides: Tensor) -> Tenso
     bins = torch.arange(side_logits.shape[-1], device=side_logits.device).float()
     distances = side_logits.softmax(-1, dtype=torch.float32) @ bins * strides
     return torch.cat([centres - distances[..., :2], centres + distances[..., 2:]], -1)
+
+
+def ignored_rows(grid: PriorGrid, batch: dict[str, Tensor]) -> Tensor:
+    """The rows, among the batch's (B x priors), that lie in a region that is left out of the loss."""
+    boxes = batch.get("ignored", batch["bboxes_labels"][:0])
+    if not len(boxes):
+        return boxes[:, 0].long()
+    regions, priors = grid.inside(boxes[:, 2:])
+    return boxes[regions, 0].long() * len(grid) + priors
 
 
 @MODELS.register_module()
@@ -104,17 +113,26 @@ class SparseYOLOv8Head(BaseModule):
     def loss_by_logits(
         self, class_logits: Tensor, box_outputs: Tensor, grid: PriorGrid, batch: dict[str, Tensor]
     ) -> dict[str, Tensor]:
-        boxes = batch["bboxes_labels"]
-        targets = Targets(boxes[:, 0].long(), boxes[:, 1].long(), boxes[:, 2:].contiguous())
-        all_xyxy = self.decode(box_outputs.detach(), grid.centres, grid.strides)
-        rows, objects, weights = self.assigner(all_xyxy, class_logits, grid, targets)
+        targets = Targets.of(batch)
+        xyxy = self.decode(box_outputs.detach(), grid.centres, grid.strides)
+        assigned, ignored = self.assigner(xyxy, class_logits, grid, targets), ignored_rows(grid, batch)
+        return self.assigned_losses(class_logits, box_outputs, grid, targets, assigned, ignored)
 
+    def assigned_losses(
+        self,
+        class_logits: Tensor,
+        box_outputs: Tensor,
+        grid: PriorGrid,
+        targets: Targets,
+        assigned: Assignment,
+        ignored: Tensor,
+    ) -> dict[str, Tensor]:
+        rows, objects, weights = assigned
         # Binary cross-entropy is softplus(logit) - target * logit, and nearly every target is 0.
         prior_losses = functional.softplus(class_logits).flatten(0, 1)
-        if len(ignored := batch.get("ignored", boxes[:0])):
-            regions, priors = grid.inside(ignored[:, 2:])
+        if len(ignored):
             counts = prior_losses.new_ones(len(prior_losses), 1)
-            counts.index_fill_(0, ignored[regions, 0].long() * len(grid) + priors, 0).index_fill_(0, rows, 1)
+            counts.index_fill_(0, ignored, 0).index_fill_(0, rows, 1)
             prior_losses = prior_losses * counts
         positive_logits = class_logits.flatten(0, 1)[rows, targets.labels[objects]]
         class_loss = prior_losses.sum() - (weights * positive_logits).sum()

@@ -19,22 +19,25 @@ class TopDownNeck(BaseModule):
     """Adds each level to the next finer one, then mixes. It narrows before it enlarges, where that is cheap.
 
     Args:
-        in_channels: The backbone's real widths, from stride 8 on.
+        in_channels: The backbone's real widths.
+        untouched: How many levels, finer than stride 8, only pass through.
         block: The bottleneck of every C2f.
     """
 
-    def __init__(self, in_channels: Sequence[int], deepen_factor: float, block: Slot | None = None) -> None:
+    def __init__(
+        self, in_channels: Sequence[int], deepen_factor: float, untouched: int = 0, block: Slot | None = None
+    ) -> None:
         super().__init__()
-        self.out_channels = list(in_channels)
+        self.out_channels, self.untouched = list(in_channels), untouched
         self.narrow, self.mix = nn.ModuleList(), nn.ModuleList()
-        for index, (fine, coarse) in enumerate(pairwise(in_channels)):
+        for index, (fine, coarse) in enumerate(pairwise(in_channels[untouched:])):
             make_block = c2f_blocks(block, shortcut=False, feature_stride=8 << index)
             self.narrow.append(ConvNormAct(coarse, fine))
             self.mix.append(C2f(fine, fine, make_round(3, deepen_factor), make_block))
 
     def forward(self, levels: Sequence[Tensor]) -> tuple[Tensor, ...]:
-        outputs = list(levels)
+        outputs = list(levels[self.untouched :])
         for index in reversed(range(len(self.mix))):
             coarse = functional.interpolate(self.narrow[index](outputs[index + 1]), scale_factor=2.0)
             outputs[index] = self.mix[index](outputs[index] + coarse)
-        return tuple(outputs)
+        return (*levels[: self.untouched], *outputs)
