@@ -14,7 +14,7 @@ Models:
   - Name: aerial_yolo_s_visdrone
     In Collection: Aerial-YOLO
     Config: configs/aerial_yolo_s_visdrone.py
-    Metadata: {Parameters: 1334300, Training Data: VisDrone2019-DET}
+    Metadata: {Parameters: 1945436, Training Data: VisDrone2019-DET}
   - Name: yolov8n_fast_visdrone
     In Collection: Aerial-YOLO
     Config: configs/fast_recipe/yolov8n_fast_visdrone.py

@@ -1,6 +1,6 @@
 """Checkpoints of format version 1 keep opening, and keep giving the same output.
 
-format_1.jsonl was written by the first release, and must never be regenerated. To keep it small it holds no
+Lines are added to format_1.jsonl as models appear, and never regenerated. To keep it small it holds no
 weights: they are drawn from each tensor's name and shape, so a renamed, reshaped or reordered one shows.
 """
 
@@ -35,11 +35,12 @@ def output_summary(meta, path):
     )
     with torch.no_grad():
         xyxy, scores = load_detector(path)[0](20 * drawn("image", (1, 3, 64, 96)).float())
-    return [*xyxy[0, [7, 100, -1]].flatten().tolist(), *scores[0, [7, 100, -1]].logit().flatten().tolist()]
+    rows = [7, 100 % xyxy.shape[1], -1]
+    return [*xyxy[0, rows].flatten().tolist(), *scores[0, rows].logit().flatten().tolist()]
 
 
 @pytest.mark.parametrize("stored", STORED, ids=lambda stored: stored["config"])
-def test_a_first_release_checkpoint_gives_its_output(stored, tmp_path):
+def test_a_stored_checkpoint_gives_its_output(stored, tmp_path):
     assert output_summary(stored["meta"], tmp_path / "model.pth") == pytest.approx(
         stored["output"], rel=1e-3, abs=1e-3
     )

@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from uav_mmyolo.compat.precision import autocast
+from uav_mmyolo.errors import UserError
 from uav_mmyolo.models.assigners.priors import PriorGrid
 from uav_mmyolo.models.assigners.task_aligned import Targets, match_boxes
 from uav_mmyolo.models.heads.aerial import FIRST_CONFIDENCE, MAX_LOG_HALF_SIZE, CentreSizeHead
@@ -48,7 +49,7 @@ class SecondLookLayers(nn.Module):
     """Takes the levels of stride 4, 8 and 16. `forward` is the glance, a 1x1 layer at stride 8.
 
     Args:
-        points: The side of the grid that is read inside a box, on each level. 0 leaves a level out.
+        points: The side of the grid that is read inside a box, on each level.
         width: Of the first hidden layer, in multiples of the width at stride 8.
     """
 
@@ -56,6 +57,11 @@ class SecondLookLayers(nn.Module):
         self, in_channels: Sequence[int], num_classes: int, points: Sequence[int] = (4, 3, 1), width: int = 4
     ) -> None:
         super().__init__()
+        if not len(in_channels) == len(points) == len(_LEVEL_STRIDES) or min(points) < 1:
+            raise UserError(
+                "SecondLookLayers needs levels of stride 4, 8 and 16, and 1 or more points on each. "
+                "Set with_stem=True in AerialBackbone, and untouched=1 in TopDownNeck."
+            )
         self.points = points
         glanced = in_channels[_GLANCED_LEVEL]
         sampled, hidden = sum(side**2 * count for side, count in zip(points, in_channels)), width * glanced
@@ -96,7 +102,6 @@ class SecondLookLayers(nn.Module):
                 side,
             )
             for level, stride, side in zip(levels, _LEVEL_STRIDES, self.points)
-            if side
         ]
         hidden = self.hidden(torch.cat([*features, log_half_sizes.to(features[0].dtype)], 1))
         move, growth = (_CORRECTION_SCALE * self.reg_preds[1](hidden).float()).chunk(2, 1)
