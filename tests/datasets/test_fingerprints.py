@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from uav_mmyolo.datasets.fingerprints import add_fingerprints, find_seen, fingerprint_images
+from uav_mmyolo.errors import UserError
 
 
 def scene(seed, size_wh=(1001, 765)):
@@ -49,6 +50,12 @@ def test_stored_fingerprints_keep_their_meaning(tmp_path):
     stored = "OENgzSVKf8wAv0LR0EryOypOvcUuyLdHp0yayqJBR0g1y4NNmVC5xc/Ni8S7RSrNYFCKTt1FdcxEUUpR+8ZKNg=="
     y, x = np.mgrid[:300, :500]
     assert find_seen(stored, [saved(tmp_path / "a.png", ((x * x + 7 * x * y) // 900 % 256).astype(np.uint8))])
+
+
+@pytest.mark.parametrize("damaged", ["abc", "AAAA", "not base 64"])
+def test_damaged_fingerprints_are_named(tmp_path, damaged):
+    with pytest.raises(UserError, match="training images is damaged"):
+        find_seen(damaged, [saved(tmp_path / "a.jpg", scene(0))])
 
 
 def test_no_real_val_image_is_taken_for_a_train_image(shared_data):

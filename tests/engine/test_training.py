@@ -1,4 +1,7 @@
 import sys
+import time
+from itertools import accumulate, chain, repeat
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -46,6 +49,13 @@ def test_a_lasting_non_finite_loss_stops_the_run(
     done = cli("train", faulty_config, "--epochs", 50, *tiny_run, "--work-dir", tmp_path)
     assert (done.code, "not finite 10 steps in a row" in done.err) == (1, True)
     assert all(tensor.isfinite().all() for tensor in last_of(tmp_path)["training"]["weights"].values())
+
+
+def test_one_slow_step_does_not_end_a_timed_run(cli, last_of, tiny_run, tmp_path, monkeypatch):
+    readings = accumulate(chain([time.monotonic(), 1, 1, 1, 40], repeat(1)))
+    monkeypatch.setattr("uav_mmyolo.engine.clock.time", SimpleNamespace(monotonic=lambda: next(readings)))
+    assert cli("train", "yolov8n_visdrone", "--minutes", 1, *tiny_run, "--work-dir", tmp_path).code == 0
+    assert 54 < last_of(tmp_path)["training"]["state"]["seconds"] < 61
 
 
 def test_running_out_of_memory_names_the_option(cli, faulty_config, tiny_run, monkeypatch):

@@ -14,6 +14,7 @@ import numpy as np
 from tqdm import tqdm
 
 from uav_mmyolo.datasets.images import MAX_DECODERS, read_thumbnail
+from uav_mmyolo.errors import UserError
 
 _SIDE, _LENGTH = 32, 32
 _STORED_TYPE = "<f2"
@@ -49,4 +50,9 @@ def find_seen(stored: str, paths: Sequence[Path]) -> np.ndarray:
 
 
 def _from_text(stored: str) -> np.ndarray:
-    return np.frombuffer(base64.b64decode(stored), _STORED_TYPE).reshape(-1, _LENGTH)
+    try:
+        return np.frombuffer(base64.b64decode(stored, validate=True), _STORED_TYPE).reshape(-1, _LENGTH)
+    except (ValueError, TypeError):
+        raise UserError(
+            "The model's record of its training images is damaged. Copy the model again."
+        ) from None

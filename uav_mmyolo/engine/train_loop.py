@@ -52,7 +52,8 @@ class ResumableTrainLoop(EpochBasedTrainLoop):
         self.headline = headline_protocol(self.dataloader.dataset.metainfo["format"])
         self.clock = RunClock(max_epochs, minutes, runner.started)
         self.state = RunState()
-        self._last_validation, self._fastest_batch = 0.0, math.inf
+        self._last_validation = 0.0
+        self._fastest_batch: float | None = None
         self.checkpoint_to_resume: dict[str, Any] | None = None
 
     @property
@@ -155,14 +156,19 @@ class ResumableTrainLoop(EpochBasedTrainLoop):
                 state.loss_sums.get(name, 0.0) + value * self.runner.optim_wrapper.share_per_image
             )
         state.loss_count += len(losses)
-        if not state.validation_seconds:  # Predicting takes about a third as long as training.
-            # By the fastest batch, as one slow step would otherwise end the run.
-            self._fastest_batch = min(self._fastest_batch, step_seconds / len(losses))
-            per_epoch = self._fastest_batch * len(self.batches)
+        self._reserve_time(step_seconds, len(losses))
+
+    def _reserve_time(self, step_seconds: float, batches: int) -> None:
+        """By the fastest batch, as one slow step would end the run. The first also holds the set-up."""
+        if self._fastest_batch is None:
+            self._fastest_batch = math.inf
+            return
+        self._fastest_batch = min(self._fastest_batch, step_seconds / batches)
+        if not self.state.validation_seconds:  # Predicting takes about a third as long as training.
             relative_size = len(self.runner.val_dataloader.dataset) / len(self.dataloader.dataset)
-            self._last_validation = per_epoch / 3 * relative_size * (state.steps > 1)
-        # The last epoch's validation, and the slower one of best.pth.
-        self.clock.reserve = 2.5 * self._last_validation + step_seconds * (state.steps > 1)
+            self._last_validation = self._fastest_batch * len(self.batches) / 3 * relative_size
+        # The last step, the last epoch's validation, and the slower one of best.pth.
+        self.clock.reserve = self._fastest_batch * batches + 2.5 * self._last_validation
 
     def _finish_epoch(self) -> None:
         state = self.state

@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> Outcome:
     summary = format_scores(result.evaluation.scores, headline)
     if result.seen:
         summary += (
-            f"\n\nThese scores are too high: the model was trained on {len(result.seen):,} of the "
+            f"\n\nThese scores may be too high: the model was trained on {len(result.seen):,} of the "
             f"{len(result.split.records):,} images, or on pictures that look the same. "
             f"They are listed in {SEEN_LIST}."
         )
