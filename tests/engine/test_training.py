@@ -1,7 +1,4 @@
 import sys
-import time
-from itertools import accumulate, chain, repeat
-from types import SimpleNamespace
 
 import pytest
 import torch
@@ -52,8 +49,10 @@ def test_a_lasting_non_finite_loss_stops_the_run(
 
 
 def test_one_slow_step_does_not_end_a_timed_run(cli, last_of, tiny_run, tmp_path, monkeypatch):
-    readings = accumulate(chain([time.monotonic(), 1, 1, 1, 40], repeat(1)))
-    monkeypatch.setattr("uav_mmyolo.engine.clock.time", SimpleNamespace(monotonic=lambda: next(readings)))
+    def tick(clock):
+        clock.seconds += 40 if clock.seconds == 3 else 1
+
+    monkeypatch.setattr(RunClock, "tick", tick)
     assert cli("train", "yolov8n_visdrone", "--minutes", 1, *tiny_run, "--work-dir", tmp_path).code == 0
     assert 54 < last_of(tmp_path)["training"]["state"]["seconds"] < 61
 
