@@ -73,7 +73,8 @@ def test_boxes_of_1_and_1000_pixels_are_finite_in_mixed_precision(name):
         losses = model(torch.rand(1, 3, 64, 1024), {"bboxes_labels": boxes}, mode="loss")
     sum(losses.values()).backward()
     assert all(loss.dtype == torch.float32 and loss < 1e4 for loss in losses.values())
-    assert losses["loss_cls"] > 0 and losses["loss_bbox"] > 0
+    # An untrained glance may give the second look no box that overlaps an object.
+    assert all(loss > 0 for name, loss in losses.items() if name != "loss_bbox_2")
     assert all(parameter.grad.isfinite().all() for parameter in model.parameters())
 
 
