@@ -92,3 +92,16 @@ def test_a_run_that_died_before_its_first_last_pth_starts_again(cli, tiny_run, t
     assert cli("train", "yolov8n_visdrone", "--epochs", 1, *tiny_run, "--work-dir", "run").code == 0
     (tmp_path / "run" / "last.pth").unlink()
     assert cli("train", "yolov8n_visdrone", "--resume", "--work-dir", "run", "--json").json()["epochs"] == 1
+
+
+def test_a_setting_given_again_outranks_the_option_that_first_set_it(cli, tiny_run):
+    assert cli("train", "yolov8n_visdrone", "--epochs", 1, *tiny_run).code == 0
+    done = cli("train", "yolov8n_visdrone", "--resume", "--json", "--cfg-options", "max_epochs=2")
+    assert done.json()["epochs"] == 2
+
+
+def test_a_resumed_runs_config_starts_another_run(cli, last_of, tiny_run, tmp_path):
+    assert cli("train", "yolov8n_visdrone", "--epochs", 1, *tiny_run, "--work-dir", "run").code == 0
+    assert cli("train", "yolov8n_visdrone", "--epochs", 2, "--resume", "--work-dir", "run").code == 0
+    assert cli("train", "run/config.py", "--epochs", 1, "--work-dir", "new").code == 0
+    assert last_of(tmp_path / "new")["training"]["state"]["batches"] == 4

@@ -139,3 +139,10 @@ def test_comparison_detectors_take_the_same_commands(cli, drawn_data, name):
     run = cli("train", f"{name}_visdrone", *options).json()
     tested = cli("test", run["best"], "--json").json()
     assert tested["coco"]["AP50"] == pytest.approx(run["scores"]["coco"]["AP50"], abs=1e-3)
+
+
+def test_a_users_own_config_in_the_work_folder_is_kept(cli, tiny_run, tmp_path):
+    own, text = tmp_path / "config.py", "_base_ = 'uav_mmyolo::yolov8n_visdrone.py'  # Mine.\n"
+    own.write_text(text)
+    done = cli("train", own, "--epochs", 1, *tiny_run, "--work-dir", ".")
+    assert (done.code, "config.py" in done.err, own.read_text()) == (1, True, text)

@@ -29,6 +29,7 @@ def test_paths_arrays_and_batches_agree(patch_finder, scene, tmp_path):
     results = [detector(str(path)), *detector([path, deep, with_alpha]), *detector(np.stack([scene] * 2))]
     results += detector.stream(tmp_path)
     assert [found.xyxy.tolist() for found in results] == [[RED, GREEN]] * 7
+    assert detector(scene.astype(np.uint16) * 16).xyxy.tolist() == [RED, GREEN]  # A 12-bit sensor's.
 
 
 def test_copies_of_a_photo_give_the_same_boxes(checkpoint, tmp_path):

@@ -154,10 +154,8 @@ def _coarsest_mode(header: _Header, long_side: int) -> int:
     return cv2.IMREAD_COLOR
 
 
-def _as_bytes(path: Path, pixels: np.ndarray) -> np.ndarray:
+def as_bytes(pixels: np.ndarray) -> np.ndarray:
     """The top 8 of 16 bits, or of the 10 or 12 that many sensors store in them."""
-    if pixels.dtype != np.uint16:
-        raise UserError(f"{path}: its pixels are {pixels.dtype}. Save it with 8 or 16 unsigned bits.")
     brightest = pixels.max()
     bits = next(bits for bits in (8, 10, 12, 16) if brightest < 2**bits)
     return (pixels >> (bits - 8)).astype(np.uint8)
@@ -169,10 +167,12 @@ def _decode(path: Path, file: BinaryIO, header: _Header, mode: int) -> np.ndarra
     encoded = np.frombuffer(file.read(), np.uint8)
     depth = cv2.IMREAD_ANYDEPTH if header.format in ("PNG", "TIFF") else 0
     pixels = cv2.imdecode(encoded, mode | depth | cv2.IMREAD_IGNORE_ORIENTATION)
-    if pixels is not None and pixels.dtype != np.uint8:
-        pixels = _as_bytes(path, pixels)
     if pixels is None:
         raise UserError(f"{path}: the image's pixels cannot be decoded. Replace it, or remove it.")
+    if pixels.dtype == np.uint16:
+        pixels = as_bytes(pixels)
+    elif pixels.dtype != np.uint8:
+        raise UserError(f"{path}: its pixels are {pixels.dtype}. Save it with 8 or 16 unsigned bits.")
     if header.orientation >= 5:
         pixels = cv2.transpose(pixels)
     return cv2.flip(pixels, _FLIPS[header.orientation]) if header.orientation in _FLIPS else pixels

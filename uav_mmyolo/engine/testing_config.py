@@ -1,5 +1,6 @@
 """Opening a checkpoint as a config describes it, which is how OpenMMLab's tools do it."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ def open_with_config(
 ) -> TorchRuntime:
     """`train` takes some facts from its options, data and weights, so those come from the checkpoint.
 
-    A user's own config keeps the `imgsz` and `data_root` that it sets, and `options` outrank both.
+    A user's own config keeps the `imgsz` and `data_root` that its own file sets, and `options` outrank both.
     """
     if loaders := [name for name in options if name.startswith(("test_dataloader", "val_dataloader"))]:
         raise UserError(f"--cfg-options {loaders[0]} would have no effect. Use --data, --split or --imgsz.")
@@ -27,8 +28,8 @@ def open_with_config(
     else:  # Stock MMYOLO's.
         classes = meta.get("dataset_meta", {}).get("classes")
         facts = {"classes": tuple(map(str, classes))} if classes else {}
-    if find_config(config).resolve() not in {path.resolve() for path in shipped_configs().values()}:
-        own, inherited = load_config(config), load_config("yolov8n_visdrone")
-        facts |= {name: own[name] for name in ("imgsz", "data_root") if own[name] != inherited[name]}
+    if (file := find_config(config).resolve()) not in {path.resolve() for path in shipped_configs().values()}:
+        own, text = load_config(file), file.read_text("utf-8")
+        facts |= {name: own[name] for name in re.findall(r"^(imgsz|data_root) *[=:]", text, re.MULTILINE)}
     facts |= {f"model.data_preprocessor.{key}": value for key, value in stated_normalisation(meta).items()}
     return open_checkpoint(checkpoint, load_config(config, {**facts, **options}), float32, device)

@@ -21,6 +21,8 @@ from uav_mmyolo.engine.ranks import joined_ranks
 from uav_mmyolo.engine.runner import UAVRunner
 from uav_mmyolo.errors import UserError
 
+# Where a config may have set a fact directly, in place of its link.
+_USES = {"max_epochs": "train_cfg.max_epochs", "batch_size": "train_dataloader.batch_size"}
 _MIN_FITTED_IMGSZ, _MAX_FITTED_IMGSZ = 320, 4096
 
 
@@ -48,15 +50,14 @@ def run_options(
     options = {
         "data_root": data and str(data.absolute()),
         "max_epochs": epochs,
-        "train_cfg.max_epochs": epochs,
         "train_cfg.minutes": minutes,
         "batch_size": batch_size,
-        "train_dataloader.batch_size": batch_size,
         "imgsz": imgsz,
         "randomness.seed": seed,
         "load_from": weights,
     }
     given = {key: value for key, value in options.items() if value is not None}
+    given |= {use: given[fact] for fact, use in _USES.items() if fact in given}
     return {"train_cfg.minutes": None} | given if epochs else given
 
 
@@ -80,11 +81,16 @@ def train(
         folder = Path(chosen or work_folder.DEFAULT_PARENT / find_config(config).stem)
         if resume:
             folder = folder if chosen else work_folder.latest_numbered(folder)
-            options = work_folder.read_options(folder) | options
+            earlier = work_folder.read_options(folder)
+            earlier |= {
+                use: options[fact] for fact, use in _USES.items() if fact in options and use in earlier
+            }
+            options = earlier | options
             cfg = load_config(config, options)
         elif chosen:
             work_folder.refuse_earlier_run(folder)
         source = _read_data(cfg, folder)
+        as_started = {"resume": False, "load_from": cfg.load_from}
         cfg.resume = resume and (folder / "last.pth").exists()
         pretrained = _read_weights(cfg, folder / "last.pth" if cfg.resume else cfg.load_from)
         if not chosen and not resume:
@@ -96,6 +102,7 @@ def train(
             _fit_imgsz_to_objects(cfg, train_split)
         with work_folder.claimed(folder, resume):
             runner = _build_runner(cfg, config)
+            runner.cfg.merge_from_dict(as_started)  # So that the saved config can start another run.
             runner.source, runner.pretrained = source, pretrained
             runner.options, runner.started = options, started
             runner.train()

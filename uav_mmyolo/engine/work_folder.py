@@ -19,7 +19,7 @@ from uav_mmyolo.models.checkpoints import as_plain_data
 
 DEFAULT_PARENT = Path("work_dirs")
 FRAME_CACHE = ".frames"
-_OPTIONS = "options.json"
+_CONFIG, _OPTIONS = "config.py", "options.json"
 
 
 def _lock(folder: Path) -> FileLock:
@@ -41,7 +41,7 @@ def create_for_all_ranks(wanted: Path) -> Path:
 
 def write_settings(folder: Path, config: Config, options: Mapping[str, Any]) -> None:
     """The whole config for people, and the options for `read_options`."""
-    with atomic_write(folder / "config.py") as file:
+    with atomic_write(folder / _CONFIG) as file:
         file.write(text_with_links(config).encode())
     with atomic_write(folder / _OPTIONS) as file:
         file.write(json.dumps(as_plain_data(options), indent=1).encode())
@@ -58,6 +58,9 @@ def read_options(folder: Path) -> dict[str, Any]:
 def refuse_earlier_run(folder: Path) -> None:
     if any(folder.glob("*.pth")):
         raise UserError(f"{folder} holds another run. Add --resume, or choose another --work-dir.")
+    present = [folder / name for name in (_CONFIG, _OPTIONS) if (folder / name).exists()]
+    if len(present) == 1:  # A start that failed leaves both.
+        raise UserError(f"A run would replace your {present[0]}. Choose another --work-dir.")
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from uav_mmyolo.datasets.images import check_image, read_image
+from uav_mmyolo.datasets.images import as_bytes, check_image, read_image
 from uav_mmyolo.errors import UserError
 from uav_mmyolo.geometry.resizing import fitted_size, resize
 
@@ -39,8 +39,8 @@ class Frame:
                 "Give uint8 or uint16 pixels: (H, W) grey, (H, W, 3) BGR or (H, W, 4) BGRA."
             )
         # Always a copy, as a camera loop may refill its array before a worker has read it.
-        image = (image >> 8 if image.dtype == np.uint16 else image).astype(np.uint8, order="C")
-        return cls(image if channels == 3 else cv2.cvtColor(image, _TO_BGR[channels]))
+        image = image.copy() if channels == 3 else cv2.cvtColor(image, _TO_BGR[channels])
+        return cls(as_bytes(image) if image.dtype == np.uint16 else image)
 
     def measure(self) -> tuple[int, int]:
         """The upright (width, height)."""
