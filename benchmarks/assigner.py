@@ -25,10 +25,7 @@ def time_batch(xyxy: torch.Tensor, scores: torch.Tensor, boxes: torch.Tensor) ->
 
     strides, classes = (8, 16, 32), scores.shape[2]
     grid = PriorGrid([(640 // stride,) * 2 for stride in strides], strides, xyxy.device)
-    targets, logits = (
-        Targets(boxes[:, 0].long(), boxes[:, 1].long(), boxes[:, 2:].contiguous()),
-        scores.logit(),
-    )
+    targets, logits = Targets.of({"bboxes_labels": boxes}), scores.logit()
     padded = gt_instances_preprocess(boxes, len(xyxy))
     dense = padded[..., :1], padded[..., 1:], (padded[..., 1:].sum(2, keepdim=True) > 0).float()
     ours = SparseTaskAlignedAssigner()

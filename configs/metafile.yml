@@ -1,4 +1,4 @@
-# Every score here is Paper 1's own claim, as printed; docs/models.md lists its errata. There are no weights.
+# Scores named "Paper" are Paper 1's own claims, as printed; docs/models.md lists its errata.
 Collections:
   - Name: UAV-YOLOv8
     Paper:
@@ -11,6 +11,18 @@ Models:
     In Collection: Aerial-YOLO
     Config: configs/aerial_yolo_n_visdrone.py
     Metadata: {Parameters: 489660, Training Data: VisDrone2019-DET}
+  - Name: aerial_yolo_n_long_visdrone
+    In Collection: Aerial-YOLO
+    Config: configs/aerial_yolo_n_long_visdrone.py
+    Weights: aerial_yolo_n # In the package. CC BY-NC-SA 3.0: not for commercial use.
+    README: docs/weights.md
+    Metadata:
+      Parameters: 489660
+      Training Data: visdrone-mini, 507 images of VisDrone2019-DET by the AISKYEYE team, Tianjin University
+    Results:
+      - Task: Object Detection
+        Dataset: visdrone-mini val (96 images; not comparable with published VisDrone figures)
+        Metrics: {visdrone AP50: 38.0, visdrone AP: 17.9, coco AP50: 30.1, coco AP: 14.4, yolo AP50: 30.3, yolo AP: 14.6}
   - Name: aerial_yolo_s_visdrone
     In Collection: Aerial-YOLO
     Config: configs/aerial_yolo_s_visdrone.py
@@ -19,6 +31,18 @@ Models:
     In Collection: Aerial-YOLO
     Config: configs/fast_recipe/yolov8n_fast_visdrone.py
     Metadata: {Parameters: 3012782, Training Data: VisDrone2019-DET}
+  - Name: fasternet_yolov8n_fast_visdrone
+    In Collection: Aerial-YOLO
+    Config: configs/fast_recipe/fasternet_yolov8n_fast_visdrone.py
+    Metadata: {Parameters: 4177138, Training Data: VisDrone2019-DET}
+  - Name: triplet_yolov8n_fast_visdrone
+    In Collection: Aerial-YOLO
+    Config: configs/fast_recipe/triplet_yolov8n_fast_visdrone.py
+    Metadata: {Parameters: 3013082, Training Data: VisDrone2019-DET}
+  - Name: darfcb_only_yolov8n_fast_visdrone
+    In Collection: Aerial-YOLO
+    Config: configs/fast_recipe/darfcb_only_yolov8n_fast_visdrone.py
+    Metadata: {Parameters: 3044886, Training Data: VisDrone2019-DET}
   - Name: darfcb_yolov8n_fast_visdrone
     In Collection: Aerial-YOLO
     Config: configs/fast_recipe/darfcb_yolov8n_fast_visdrone.py

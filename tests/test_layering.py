@@ -7,6 +7,7 @@ import uav_mmyolo
 
 # A module may import from its own part and from the parts after it.
 ORDER = ["cli", "engine", "inference", "reports", "evaluation", "datasets", "models", "compat", "geometry"]
+ORDER += ["weights"]
 PACKAGE = Path(uav_mmyolo.__file__).parent
 
 

@@ -16,7 +16,7 @@ from uav_mmyolo.models.checkpoints import build_detector
 from uav_mmyolo.paths import CONFIG_ROOT, shipped_configs
 
 
-def test_the_zoo_lists_every_config_and_claims_nothing_of_its_own():
+def test_the_zoo_lists_every_config_and_marks_the_papers_scores():
     metafiles = yaml.safe_load((CONFIG_ROOT.parent / "model-index.yml").read_text())["Import"]
     entries = [
         e for name in metafiles for e in yaml.safe_load((CONFIG_ROOT.parent / name).read_text())["Models"]
@@ -24,8 +24,7 @@ def test_the_zoo_lists_every_config_and_claims_nothing_of_its_own():
     listed = {entry["Name"]: CONFIG_ROOT.parent / entry["Config"] for entry in entries}
     assert listed == {name: path for name, path in shipped_configs().items() if path.parent.name != "demo"}
     for entry in entries:
-        assert "Weights" not in entry
-        assert all(
+        assert "Weights" in entry or all(
             key.startswith("Paper ") for result in entry.get("Results", []) for key in result["Metrics"]
         )
         parameters = build_detector(load_config(entry["Name"])).parameters()

@@ -5,7 +5,9 @@ from pathlib import Path
 
 
 def add_model_argument(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", type=Path, metavar="MODEL", help="a checkpoint, or an exported model")
+    parser.add_argument(
+        "model", type=Path, metavar="MODEL", help="a checkpoint, an exported model, or aerial_yolo_n"
+    )
     parser.add_argument("--imgsz", type=int, metavar="N", help="long side to scale to (default: the model's)")
 
 

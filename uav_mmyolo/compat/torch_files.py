@@ -9,6 +9,7 @@ import numpy as np
 import torch
 
 from uav_mmyolo.errors import UserError
+from uav_mmyolo.weights import NAMES, find_model
 
 _CAN_RENAME_GLOBALS = torch.__version__ >= "2.6"
 
@@ -41,7 +42,11 @@ def _stock_checkpoint_globals() -> list[Any]:
 
 
 def load_plain_data(path: Path) -> dict[str, Any]:
-    """Read the tensors and plain data of a `torch.save` file onto the CPU, skipping its log history."""
+    """Read the tensors and plain data of a `torch.save` file onto the CPU, skipping its log history.
+
+    `path` may be the name of shipped weights, so whatever opens a checkpoint takes those too.
+    """
+    path = find_model(path)
     if not path.is_file():
         raise UserError(f"{path}: no such file.")
     with contextlib.ExitStack() as stack:
@@ -67,5 +72,5 @@ def load_checkpoints_safely(checkpoints: ModuleType) -> None:
     def load_local(filename: str, map_location: Any = None) -> dict[str, Any]:
         return load_plain_data(Path(filename).expanduser())
 
-    if _CAN_RENAME_GLOBALS:
-        checkpoints.CheckpointLoader.register_scheme("", load_local, force=True)
+    patterns = [""] if _CAN_RENAME_GLOBALS else [f"{name}$" for name in NAMES]
+    checkpoints.CheckpointLoader.register_scheme(patterns, load_local, force=True)

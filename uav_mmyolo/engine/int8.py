@@ -8,7 +8,7 @@ from uav_mmyolo.datasets.validation import ensure_validation
 from uav_mmyolo.engine.testing import score_model
 from uav_mmyolo.errors import UserError
 from uav_mmyolo.evaluation.scoring import headline_protocol
-from uav_mmyolo.inference.export import Export, export_model
+from uav_mmyolo.inference.export import Export, choose_path, export_model
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class ScoreChange:
 
 def export_int8(checkpoint: Path, format: str, data: Path, out: Path | None) -> tuple[Export, ScoreChange]:
     """Calibrate on `train` and score on `val`. Where one is absent, another split stands in."""
+    out = choose_path(checkpoint, format, out, int8=True)  # Scoring takes long, so refuse it first.
     dataset = ensure_validation(read_dataset(data))
     labelled = [name for name, split in dataset.splits.items() if any(r.objects.any() for r in split.records)]
     if not labelled:

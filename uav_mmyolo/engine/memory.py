@@ -2,7 +2,6 @@
 
 import copy
 import ctypes
-import os
 import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ import torch
 
 from uav_mmyolo.compat.precision import autocast
 from uav_mmyolo.errors import UserError
+from uav_mmyolo.launch import ranks_on_this_machine
 
 _REMEDY = "Lower --batch-size (gradients are still summed to the same nominal batch), or else --imgsz."
 _SYMPTOMS = ("out of memory", "can't allocate memory", "not enough memory", "insufficient memory")
@@ -60,7 +60,7 @@ def refuse_batch_beyond_ram(model: Any, pixels_per_batch: int, dtype: torch.dtyp
     with torch.autograd.graph.saved_tensors_hooks(weigh, lambda t: t), autocast(images.device, dtype):
         probe.extract_feat(images)
     needed = sum(kept.values()) / images[:, 0].numel() * pixels_per_batch
-    needed *= int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+    needed *= ranks_on_this_machine()
     if needed > (installed := _usable_bytes()):
         raise UserError(
             f"Out of memory: training needs over {needed / 2**30:.0f} GiB, and this machine has "

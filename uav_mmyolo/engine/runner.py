@@ -27,6 +27,7 @@ from uav_mmyolo.engine import memory, work_folder
 from uav_mmyolo.engine.optimiser import unwrapped
 from uav_mmyolo.engine.pretrained import Pretrained
 from uav_mmyolo.errors import UserError
+from uav_mmyolo.launch import ranks_on_this_machine
 from uav_mmyolo.models.checkpoints import as_plain_data
 
 _CPU_BATCH, _GPU_BATCH, _USUAL_CROP_SIZE, _MIN_BATCHES_PER_EPOCH = 16, 128, 256, 50
@@ -81,7 +82,7 @@ class UAVRunner(Runner):
         settings, on_gpu = dict(dataloader), get_device() == "cuda"
         if settings.get("num_workers") == "auto":
             cores = torch.get_num_threads() if not self.distributed else os.cpu_count() or 1
-            cores //= int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+            cores //= ranks_on_this_machine()
             # Loading is a twentieth of a CPU's work, and a worker would stall its threads.
             settings["num_workers"] = min(8, max(1, cores - 1)) if on_gpu else cores // 8
         settings.setdefault("pin_memory", on_gpu)

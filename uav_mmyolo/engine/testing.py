@@ -18,6 +18,7 @@ from uav_mmyolo.evaluation.scoring import Evaluation, score_detections
 from uav_mmyolo.geometry.detections import Detections
 from uav_mmyolo.inference.detector import Detector
 from uav_mmyolo.inference.runtimes import Runtime, open_runtime
+from uav_mmyolo.launch import is_launched
 
 BOXES_PER_OBJECT = 3
 SEEN_LIST = "seen_in_training.txt"
@@ -120,13 +121,8 @@ def _training_data(runtime: Runtime) -> Path:
     return Path(root)
 
 
-def is_launched() -> bool:
-    """Whether a launcher may have started this process. If not, an exported model needs no torch."""
-    return "WORLD_SIZE" in os.environ
-
-
 def _rank_and_ranks() -> tuple[int, int]:
-    if not is_launched():
+    if not is_launched():  # An exported model then needs no torch.
         return 0, 1
     from mmengine.dist import get_dist_info
 

@@ -9,7 +9,7 @@ from torch import nn
 
 from uav_mmyolo.compat.precision import autocast
 from uav_mmyolo.engine.testing import detection_limit
-from uav_mmyolo.inference.runtimes.pytorch import raise_box_limit
+from uav_mmyolo.models.box_limit import raise_box_limit
 
 
 @LOOPS.register_module()

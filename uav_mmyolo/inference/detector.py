@@ -29,6 +29,7 @@ class Detector:
     """A checkpoint or an exported model, ready to detect. Several threads may share one.
 
     Args:
+        model: Its file, or "aerial_yolo_n" for the shipped weights.
         conf: The lowest confidence to report. However many boxes reach it, all are kept.
         iou: Boxes of one class that overlap more than this are one object. By default the model's.
         tile: Also look at overlapping tiles of this many pixels, each scaled to `imgsz`. 0 never does,

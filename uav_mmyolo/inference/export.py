@@ -15,10 +15,11 @@ from uav_mmyolo.errors import UserError
 from uav_mmyolo.files import numbered_names
 from uav_mmyolo.inference.card import INPUT_NAME, METADATA_KEY, ModelCard
 from uav_mmyolo.inference.folding import fold_batch_norms
+from uav_mmyolo.inference.network import DenseNetwork, describe
 from uav_mmyolo.inference.runtimes import Runtime, needing_extra, open_runtime
-from uav_mmyolo.inference.runtimes.pytorch import DenseNetwork, describe
 from uav_mmyolo.models.checkpoints import load_detector
 from uav_mmyolo.models.detector import UAVDetector
+from uav_mmyolo.weights import is_shipped
 
 SUFFIXES = {"onnx": ".onnx", "openvino": ".xml"}
 OPSET = 17
@@ -46,10 +47,11 @@ def export_model(
     """Export for any batch and any size that is a multiple of the stride.
 
     Args:
-        out: By default beside the checkpoint. No file is ever replaced.
+        out: By default beside the checkpoint, or in the current folder for the shipped weights.
+            No file is ever replaced.
         calibration: Images from which to quantise to 8 bits.
     """
-    out = _choose_path(checkpoint, format, out, int8=bool(calibration))
+    out = choose_path(checkpoint, format, out, int8=bool(calibration))
     model, config = load_detector(checkpoint)
     if not isinstance(model, UAVDetector):
         raise NotExportable(
@@ -143,13 +145,14 @@ def _parts(model: Path) -> list[Path]:
     return [model.with_suffix(".bin"), model] if model.suffix == ".xml" else [model]
 
 
-def _choose_path(checkpoint: Path, format: str, out: Path | None, int8: bool) -> Path:
+def choose_path(checkpoint: Path, format: str, out: Path | None, int8: bool) -> Path:
     suffix = SUFFIXES[format]
     if checkpoint.suffix.lower() in SUFFIXES.values():
         raise UserError(f"{checkpoint} is exported already. Give the checkpoint (.pth) that it came from.")
     if out is None:
         stem = f"{checkpoint.stem}-int8" if int8 else checkpoint.stem
-        paths = (Path(f"{name}{suffix}") for name in numbered_names(checkpoint.with_name(stem)))
+        folder = Path() if is_shipped(checkpoint) else checkpoint.parent
+        paths = (Path(f"{name}{suffix}") for name in numbered_names(folder / stem))
         return next(path for path in paths if not any(part.exists() for part in _parts(path)))
     if out.suffix != suffix:
         raise UserError(f"--out {out} must end in {suffix} for the format {format}.")

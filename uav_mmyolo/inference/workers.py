@@ -3,13 +3,14 @@
 That beats sharing one image among the cores: no core waits at a layer's end, or for the next file.
 """
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future
 from typing import TypeVar
 
 import cv2
+
+from uav_mmyolo.launch import ranks_on_this_machine
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -19,8 +20,7 @@ MAX_WORKERS = 16  # Each holds an image, and all share Python's lock.
 
 def count_workers() -> int:
     """This process's share of the cores. OpenCV's count heeds a container's quota."""
-    ranks = int(os.environ.get("LOCAL_WORLD_SIZE", 1))
-    return min(max(1, cv2.getNumberOfCPUs() // ranks), MAX_WORKERS)
+    return min(max(1, cv2.getNumberOfCPUs() // ranks_on_this_machine()), MAX_WORKERS)
 
 
 def map_ahead(pool: Executor, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

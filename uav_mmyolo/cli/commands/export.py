@@ -9,14 +9,17 @@ from uav_mmyolo.errors import UserError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("checkpoint", type=Path, metavar="CHECKPOINT")
+    parser.add_argument("checkpoint", type=Path, metavar="CHECKPOINT", help="a .pth, or aerial_yolo_n")
     parser.add_argument("--format", required=True, choices=["onnx", "openvino"])
     parser.add_argument("--int8", action="store_true", help="quantise, and report the change in score")
     parser.add_argument(
         "--data", type=Path, metavar="P", help="the data set that --int8 calibrates and scores on"
     )
     parser.add_argument(
-        "--out", type=Path, metavar="F", help="an .onnx or .xml (default: beside the checkpoint)"
+        "--out",
+        type=Path,
+        metavar="F",
+        help="an .onnx or .xml (default: beside your checkpoint, or else here)",
     )
 
 

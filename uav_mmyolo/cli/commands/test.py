@@ -2,12 +2,12 @@
 
 import argparse
 import contextlib
-import os
 from pathlib import Path
 
 from uav_mmyolo.cli.model_options import add_model_options
 from uav_mmyolo.cli.options import add_launcher_options
 from uav_mmyolo.cli.outcome import Outcome
+from uav_mmyolo.launch import is_first_rank, is_launched
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> Outcome:
     from uav_mmyolo.cli.output_folder import create_output_folder
-    from uav_mmyolo.engine.testing import SEEN_LIST, is_launched, score_model, write_outputs
+    from uav_mmyolo.engine.testing import SEEN_LIST, score_model, write_outputs
     from uav_mmyolo.evaluation.scoring import headline_protocol
     from uav_mmyolo.inference.runtimes import open_runtime
     from uav_mmyolo.reports.tables import format_scores
@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> Outcome:
 
             runtime = open_with_config(args.config, args.cfg_options, args.model, float32, args.device)
         result = score_model(runtime, args.data, args.split, args.tile, args.imgsz)
-    if is_launched() and int(os.environ.get("RANK", 0)) > 0:
+    if not is_first_rank():
         return Outcome("", None)
 
     for note in result.dataset.notes:

@@ -1,19 +1,21 @@
 """Train a detector."""
 
 import argparse
-import os
 from pathlib import Path
 
 from uav_mmyolo.cli.options import add_budget_options, add_launcher_options, seed
 from uav_mmyolo.cli.outcome import Outcome
 from uav_mmyolo.errors import UserError
+from uav_mmyolo.launch import is_first_rank
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("config", metavar="CONFIG", help="a path, or a shipped config's name")
     add_budget_options(parser)
     parser.add_argument("--work-dir", type=Path, metavar="D", help="default: a new folder in work_dirs/")
-    parser.add_argument("--weights", metavar="F", help="start from a checkpoint, or timm/fasternet_t0.in1k")
+    parser.add_argument(
+        "--weights", metavar="F", help="start from a checkpoint, aerial_yolo_n, or timm/fasternet_t0.in1k"
+    )
     parser.add_argument(
         "--resume", nargs="?", const="auto", metavar="last.pth", help="go on with the run in the work folder"
     )
@@ -50,4 +52,4 @@ def run(args: argparse.Namespace) -> Outcome:
     text = f"{best} is from epoch {done.best_epoch} of {done.epochs}.\n"
     text += format_scores(done.scores, done.headline)
     data = {"best": str(best), "last": str(last), "epochs": done.epochs, "scores": done.scores}
-    return Outcome(text if os.environ.get("RANK", "0") == "0" else "", data)
+    return Outcome(text if is_first_rank() else "", data)

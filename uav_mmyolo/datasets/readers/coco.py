@@ -6,11 +6,18 @@ import re
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
 from uav_mmyolo.datasets.listing import list_files, list_folders, subfolder
 from uav_mmyolo.datasets.readers.coco_json import CocoFile, CocoImage
-from uav_mmyolo.datasets.readers.layout import SPLIT_NAMES, Boxes, Entry, Layout, Listing, split_in, split_of
+from uav_mmyolo.datasets.readers.layout import (
+    NO_BOXES,
+    SPLIT_NAMES,
+    Boxes,
+    Entry,
+    Layout,
+    Listing,
+    split_in,
+    split_of,
+)
 from uav_mmyolo.datasets.readers.problems import DataProblems
 
 _OTHER_TASKS = ("captions_", "person_keypoints_", "panoptic_", "stuff_")
@@ -63,11 +70,7 @@ def _add_folders_without_file(root: Path, layout: Layout, splits: list[str]) -> 
         folders = [subfolder(folder, "images") or folder for folder in _split_folders(root, split)]
         images = [image for folder in folders for image in list_files(folder)]
         if images and listed.isdisjoint(images):
-            layout.splits[split] = Listing([Entry(image, None, _no_boxes) for image in images])
-
-
-def _no_boxes(_: Path) -> Boxes:
-    return Boxes(np.zeros((0, 4)), np.zeros(0, np.int64), np.zeros(0, np.uint8))
+            layout.splits[split] = Listing([Entry(image, None, lambda _: NO_BOXES) for image in images])
 
 
 def _find_sources(root: Path) -> dict[str, list[Path]]:

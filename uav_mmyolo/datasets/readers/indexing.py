@@ -10,13 +10,12 @@ import numpy as np
 from tqdm import tqdm
 
 from uav_mmyolo.datasets.images import MAX_DECODERS, check_image
-from uav_mmyolo.datasets.readers.layout import Boxes, Entry, Listing
+from uav_mmyolo.datasets.readers.layout import NO_BOXES, Boxes, Entry, Listing
 from uav_mmyolo.datasets.readers.problems import DataProblems
 from uav_mmyolo.datasets.records import BoxKind, ImageRecord, Split
 from uav_mmyolo.errors import UserError
 
 MAX_BOXES = 100_000  # In one image.
-_NO_BOXES = Boxes(np.zeros((0, 4)), np.zeros(0, np.int64), np.zeros(0, np.uint8))
 # Normalised coordinates are rounded when written, so they cross the edge by a hair.
 _UNNOTICED_OVERHANG = 0.01
 
@@ -42,7 +41,7 @@ class Indexer:
             if labelled and not entry.label_file:
                 self._count("Images without a label file, read as background", 1, entry.image)
             try:
-                boxes = entry.read_boxes(entry.label_file) if entry.label_file else _NO_BOXES
+                boxes = entry.read_boxes(entry.label_file) if entry.label_file else NO_BOXES
                 if size_wh:
                     records.append(self._record(entry, image_id, size_wh, boxes))
             except DataProblems as error:

@@ -33,6 +33,9 @@ class Boxes(NamedTuple):
     areas: np.ndarray | None = None
 
 
+NO_BOXES = Boxes(np.zeros((0, 4)), np.zeros(0, np.int64), np.zeros(0, np.uint8))
+
+
 class Entry(NamedTuple):
     """An image, and where its labels are. `read_boxes(label_file)` may raise DataProblems."""
 

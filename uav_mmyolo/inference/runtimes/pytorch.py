@@ -1,7 +1,7 @@
 """Checkpoints in PyTorch: our detectors by their dense output, upstream's by MMDetection's `predict`."""
 
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,6 @@ import numpy as np
 import torch
 from mmdet.structures import DetDataSample
 from mmengine.config import Config
-from torch import Tensor, nn
 
 from uav_mmyolo.compat.precision import autocast, fastest_dtype
 from uav_mmyolo.errors import UserError
@@ -17,7 +16,9 @@ from uav_mmyolo.geometry.detections import Detections
 from uav_mmyolo.geometry.resizing import pad_to_stride
 from uav_mmyolo.inference.card import ModelCard, Thresholds
 from uav_mmyolo.inference.folding import fold_batch_norms
+from uav_mmyolo.inference.network import DenseNetwork, describe
 from uav_mmyolo.inference.runtimes.base import DenseRuntime, Runtime
+from uav_mmyolo.models.box_limit import final_settings, raise_box_limit
 from uav_mmyolo.models.checkpoints import load_detector
 from uav_mmyolo.models.detector import UAVDetector
 
@@ -29,38 +30,9 @@ def open_checkpoint(
     path: Path, config: Config | None = None, float32: bool = False, device: str | None = None
 ) -> "TorchRuntime":
     """`config` replaces the checkpoint's own description, as in `load_detector`."""
-    return wrap_model(*load_detector(path, config), float32, device)
-
-
-def wrap_model(
-    model: Any, config: Config, float32: bool = False, device: str | None = None
-) -> "TorchRuntime":
-    """Takes `model` over: its layers are changed for speed, and it can no longer be trained."""
+    model, config = load_detector(path, config)
     runtime = OurTorchRuntime if isinstance(model, UAVDetector) else UpstreamTorchRuntime
     return runtime(model, describe(config), float32, _choose_device(device))
-
-
-def describe(config: Config) -> ModelCard:
-    settings = _final_stage(config.model.test_cfg)
-    scoring = Thresholds(
-        settings.get("score_thr", 0.0),
-        settings.get("nms", {}).get("iou_threshold", 1.0),
-        settings.get("max_per_img", 1000),
-        settings.get("multi_label", True),
-    )
-    facts = {name: config.get(name) for name in ("source_long_side", "training_images")}
-    return ModelCard(tuple(config.classes), config.imgsz, scoring, str(config.data_root), **facts)
-
-
-class DenseNetwork(nn.Module):
-    """From uint8 RGB images (B, H, W, 3) to corners and confidences. This is what gets exported."""
-
-    def __init__(self, model: Any) -> None:
-        super().__init__()
-        self.model = model
-
-    def forward(self, rgb: Tensor) -> tuple[Tensor, Tensor]:
-        return self.model(self.model.data_preprocessor.normalise(rgb))
 
 
 class TorchRuntime(Runtime):
@@ -116,7 +88,7 @@ class UpstreamTorchRuntime(TorchRuntime):
 
     def _apply(self, thresholds: Thresholds) -> None:
         raise_box_limit(self.model, thresholds.limit)
-        for settings in _final_settings(self.model):
+        for settings in final_settings(self.model):
             settings.update(
                 score_thr=thresholds.min_score,
                 max_per_img=thresholds.limit,
@@ -125,26 +97,6 @@ class UpstreamTorchRuntime(TorchRuntime):
             if "nms" in settings:
                 settings["nms"]["iou_threshold"] = thresholds.iou_threshold
         self._thresholds = thresholds
-
-
-def _final_stage(test_cfg: Mapping[str, Any]) -> Any:
-    return test_cfg.get("rcnn", test_cfg)
-
-
-def raise_box_limit(model: Any, limit: int) -> None:
-    """Let a detector keep `limit` boxes an image, if that is more than its config allows."""
-    for settings in _final_settings(model):
-        if limit > settings.get("max_per_img", limit):
-            settings["max_per_img"] = limit
-            if settings.get("nms_pre", -1) > 0:
-                settings["nms_pre"] = max(settings["nms_pre"], 10 * limit)
-
-
-def _final_settings(model: Any) -> Iterator[dict[str, Any]]:
-    """Every copy of the last stage's `test_cfg`."""
-    for name in ("roi_head", "bbox_head"):
-        if settings := getattr(getattr(model, name, None), "test_cfg", None):
-            yield settings
 
 
 def _choose_device(name: str | None) -> torch.device:

@@ -161,8 +161,7 @@ class SecondLookHead(CentreSizeHead):
         class_logits, grid, targets = class_logits.float(), self._grid(levels), Targets.of(batch)
         ignored = ignored_rows(grid, batch)
         with autocast(class_logits.device, torch.float32):
-            xyxy = self.decode(box_outputs.detach(), grid.centres, grid.strides)
-            assigned = self.assigner(xyxy, class_logits, grid, targets)
+            xyxy, assigned = self.assign(class_logits, box_outputs, grid, targets)
             losses = self.assigned_losses(class_logits, box_outputs, grid, targets, assigned, ignored)
         rows, counts = self._choose_rows(class_logits.detach(), assigned.rows, ignored)
         second_logits, better = self.head_module.look_again(levels, rows, box_outputs)

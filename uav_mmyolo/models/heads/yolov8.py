@@ -114,9 +114,17 @@ class SparseYOLOv8Head(BaseModule):
         self, class_logits: Tensor, box_outputs: Tensor, grid: PriorGrid, batch: dict[str, Tensor]
     ) -> dict[str, Tensor]:
         targets = Targets.of(batch)
+        _, assigned = self.assign(class_logits, box_outputs, grid, targets)
+        return self.assigned_losses(
+            class_logits, box_outputs, grid, targets, assigned, ignored_rows(grid, batch)
+        )
+
+    def assign(
+        self, class_logits: Tensor, box_outputs: Tensor, grid: PriorGrid, targets: Targets
+    ) -> tuple[Tensor, Assignment]:
+        """Every prior's corners, without gradients, and the priors that are to learn each object."""
         xyxy = self.decode(box_outputs.detach(), grid.centres, grid.strides)
-        assigned, ignored = self.assigner(xyxy, class_logits, grid, targets), ignored_rows(grid, batch)
-        return self.assigned_losses(class_logits, box_outputs, grid, targets, assigned, ignored)
+        return xyxy, self.assigner(xyxy, class_logits, grid, targets)
 
     def assigned_losses(
         self,
