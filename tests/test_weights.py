@@ -45,28 +45,35 @@ def test_an_export_lands_in_the_current_folder_and_agrees(cli, tmp_path, drawn_d
         for model in (NAME, tmp_path / f"{NAME}.onnx")
     )
     assert len(named) > 0
+    assert "non-commercial" in Detector(tmp_path / f"{NAME}.onnx").card.licence
     np.testing.assert_allclose(exported.xyxy[0], named.xyxy[0], atol=0.05)
 
 
 def test_fine_tuning_on_other_classes_starts_from_them(cli, tmp_path, drawn_data):
     still = ["optim_wrapper.optimizer.lr=1e-9", "optim_wrapper.optimizer.adamw_lr=1e-9"]
-    budget = [
-        "--data",
-        drawn_data,
-        "--epochs",
-        1,
-        "--imgsz",
-        64,
-        "--work-dir",
-        "run",
-        "--cfg-options",
-        *still,
-    ]
-    assert cli("train", "aerial_yolo_n_visdrone", "--weights", NAME, *budget).code == 0
+    budget = ["--data", drawn_data, "--epochs", 1, "--imgsz", 64, "--work-dir", "run", "--cfg-options"]
+    assert cli("train", "aerial_yolo_n_visdrone", "--weights", NAME, *budget, *still).code == 0
     start, tuned = (torch.load(path, weights_only=True) for path in (FILE, tmp_path / "run" / "best.pth"))
     layer = "bbox_head.head_module.hidden.0.weight"
     torch.testing.assert_close(tuned["state_dict"][layer], start["state_dict"][layer])
     assert tuned["meta"]["dataset_meta"]["classes"] != start["meta"]["dataset_meta"]["classes"]
+
+    assert cli("train", "aerial_yolo_n_visdrone", "--resume", "--work-dir", "run", "--epochs", 2).code == 0
+    resumed = torch.load(tmp_path / "run" / "last.pth", weights_only=True)
+    assert resumed["meta"]["licence"] == tuned["meta"]["licence"] == start["meta"]["licence"]
+
+
+@pytest.mark.parametrize(
+    ("words", "remedy"),
+    [
+        ([NAME], "Give aerial_yolo_n_visdrone"),
+        (["yolov8n_visdrone", "--weights", NAME], "Use aerial_yolo_n_visdrone"),
+        (["aerial_yolo_n_visdrone", "--weights", "aerial_yolo"], f"shipped weights: {NAME}"),
+    ],
+)
+def test_a_slip_in_fine_tuning_names_the_remedy(cli, drawn_data, words, remedy):
+    done = cli("train", *words, "--data", drawn_data, "--epochs", 1, "--imgsz", 64)
+    assert (done.code, remedy in done.err) == (1, True)
 
 
 def test_the_hub_loads_them():

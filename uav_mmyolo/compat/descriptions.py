@@ -50,6 +50,7 @@ def stated_facts(meta: dict[str, Any]) -> dict[str, Any]:
         "data_root": str(meta["data_root"]),
         "source_long_side": int(meta.get("source_long_side") or 0) or None,
         "training_images": stated_training_images(meta),
+        "licence": stated_licence(meta),
     }
 
 
@@ -57,6 +58,12 @@ def stated_training_images(meta: dict[str, Any]) -> str | None:
     """The fingerprints of all that a checkpoint has learnt from, if it records them."""
     text = meta.get("training_images")
     return text if isinstance(text, str) and _BASE64.fullmatch(text) else None
+
+
+def stated_licence(meta: dict[str, Any]) -> str | None:
+    """The terms that weights inherit from their data, and pass on to exports and fine-tuned models."""
+    text = meta.get("licence")
+    return text if isinstance(text, str) else None
 
 
 def stated_normalisation(meta: dict[str, Any]) -> dict[str, tuple[float, ...]]:

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from uav_mmyolo.errors import UserError
-from uav_mmyolo.weights import NAMES, find_model
+from uav_mmyolo.weights import SHIPPED, find_model, state_licence
 
 _CAN_RENAME_GLOBALS = torch.__version__ >= "2.6"
 
@@ -48,7 +48,7 @@ def load_plain_data(path: Path) -> dict[str, Any]:
     """
     path = find_model(path)
     if not path.is_file():
-        raise UserError(f"{path}: no such file.")
+        raise UserError(f"{path}: no such file. Give a checkpoint, or shipped weights: {', '.join(SHIPPED)}.")
     with contextlib.ExitStack() as stack:
         if _CAN_RENAME_GLOBALS:
             stack.enter_context(torch.serialization.safe_globals(_stock_checkpoint_globals()))
@@ -61,6 +61,8 @@ def load_plain_data(path: Path) -> dict[str, Any]:
             ) from error
     if not isinstance(checkpoint, dict):
         raise UserError(f"{path} holds a {type(checkpoint).__name__}, not a checkpoint.")
+    if isinstance(meta := checkpoint.get("meta"), dict) and meta.get("licence"):
+        state_licence(str(meta["licence"]))
     if "message_hub" in checkpoint:
         checkpoint["message_hub"]["log_scalars"] = {}
     return checkpoint
@@ -72,5 +74,5 @@ def load_checkpoints_safely(checkpoints: ModuleType) -> None:
     def load_local(filename: str, map_location: Any = None) -> dict[str, Any]:
         return load_plain_data(Path(filename).expanduser())
 
-    patterns = [""] if _CAN_RENAME_GLOBALS else [f"{name}$" for name in NAMES]
+    patterns = [""] if _CAN_RENAME_GLOBALS else [f"{name}$" for name in SHIPPED]
     checkpoints.CheckpointLoader.register_scheme(patterns, load_local, force=True)

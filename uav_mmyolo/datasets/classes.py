@@ -17,6 +17,11 @@ def match_classes(model_classes: Sequence[str], data_classes: Sequence[str]) -> 
     sides = [
         f"Only the {side} has {', '.join(map(repr, names))}." for side, names in unmatched.items() if names
     ]
+    if data_labels.keys().isdisjoint(model_classes):
+        raise UserError(
+            f"the model and the data share no class. {' '.join(sides)} "
+            "Give the data the model's names, or fine-tune the model on it with train --weights."
+        )
     if sides:
         raise UserError(
             f"the model and the data name different classes. {' '.join(sides)} "

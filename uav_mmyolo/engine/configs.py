@@ -12,6 +12,7 @@ from mmengine.config import Config
 import uav_mmyolo.registry  # noqa: F401
 from uav_mmyolo.errors import UserError
 from uav_mmyolo.paths import shipped_configs
+from uav_mmyolo.weights import SHIPPED
 
 _FACTS = (
     "data_root",
@@ -34,7 +35,7 @@ _OPTIONAL_SETTINGS = {
     "model_wrapper_cfg",
     "experiment_name",
     "compile",
-    "training_images",  # From a checkpoint.
+    *("training_images", "licence"),  # From a checkpoint.
 }
 
 
@@ -45,6 +46,10 @@ def find_config(path_or_name: str | Path) -> Path:
     name = path.name.removesuffix(".py")
     if name in shipped and path.parts[0] in (path.name, "configs"):
         return shipped[name]
+    if name in SHIPPED:
+        raise UserError(
+            f"{name} names weights, not a config. Give {SHIPPED[name]}; to fine-tune, add --weights {name}."
+        )
     closest = difflib.get_close_matches(name, shipped, cutoff=0)
     raise UserError(f"{path} is neither a file nor a shipped config. The closest are {', '.join(closest)}.")
 

@@ -9,9 +9,10 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from uav_mmyolo.compat.descriptions import stated_normalisation, stated_training_images
+from uav_mmyolo.compat.descriptions import stated_licence, stated_normalisation, stated_training_images
 from uav_mmyolo.compat.torch_files import load_plain_data
 from uav_mmyolo.errors import UserError
+from uav_mmyolo.weights import SHIPPED
 
 _MIN_MATCHING_SHARE = 0.25
 _TIMM_PREFIX = "timm/"
@@ -40,6 +41,7 @@ class Pretrained:
         weights: Under our parameter names.
         normalisation: The `mean` and `std` that they were trained with, if the source tells.
         training_images: The fingerprints of what they were trained on, likewise.
+        licence: Their terms, which the run inherits.
     """
 
     source: str
@@ -47,6 +49,7 @@ class Pretrained:
     classes: Sequence[str] = ()
     normalisation: dict[str, Any] | None = None
     training_images: str | None = None
+    licence: str | None = None
 
     @classmethod
     def read(cls, source: str) -> "Pretrained":
@@ -58,7 +61,8 @@ class Pretrained:
             return cls(source, from_timm_names(weights), normalisation=_IMAGENET)
         meta = checkpoint.get("meta", {})
         classes = meta.get("dataset_meta", {}).get("classes", ())
-        return cls(source, weights, classes, stated_normalisation(meta), stated_training_images(meta))
+        stated = stated_normalisation(meta), stated_training_images(meta), stated_licence(meta)
+        return cls(source, weights, classes, *stated)
 
     def load_into(self, model: nn.Module, classes: Sequence[str]) -> str:
         """Copy what fits by name and shape, class outputs by their names, and say what did not."""
@@ -72,18 +76,21 @@ class Pretrained:
                 fitting[name] = weight
         share = sum(t.numel() for t in fitting.values()) / sum(t.numel() for t in own.values())
         if share < _MIN_MATCHING_SHARE:
+            config = SHIPPED.get(self.source, "the config that it was trained with")
             raise UserError(
                 f"{self.source} fits only {share:.0%} of this model, and so is for another architecture or "
-                "width. Use the config that it was trained with, or leave out --weights."
+                f"width. Use {config}, or leave out --weights."
             )
         if not all(weight.isfinite().all() for weight in fitting.values()):
             raise UserError(f"{self.source} holds values that are not finite. Use an earlier checkpoint.")
         model.load_state_dict(fitting, strict=False)
-        unused = [name for name in self.weights if name not in fitting and "num_batches_tracked" not in name]
+        unused = [name for name in self.weights if name not in own and "num_batches_tracked" not in name]
+        new_classes = [name for name in classes if self.classes and name not in self.classes]
         return (
             f"Loaded {share:.1%} of the model from {self.source}."
             + _listed("Not loaded, so trained from scratch", [name for name in own if name not in fitting])
             + _listed("Unused in the file", unused)
+            + (f"\n  Classes that are new, and start afresh: {len(new_classes)}" if new_classes else "")
         )
 
     def _rows_by_class(self, weight: Tensor, own: Tensor, classes: Sequence[str]) -> Tensor | None:

@@ -19,7 +19,7 @@ from mmengine.runner import Runner
 from torch import nn
 
 from uav_mmyolo import __version__
-from uav_mmyolo.compat.descriptions import stated_training_images
+from uav_mmyolo.compat.descriptions import stated_licence, stated_training_images
 from uav_mmyolo.compat.torch_files import load_plain_data
 from uav_mmyolo.datasets.fingerprints import add_fingerprints
 from uav_mmyolo.datasets.records import DataSet
@@ -43,6 +43,7 @@ class UAVRunner(Runner):
         options: What the user gave beside the config, to be remembered for resuming.
         started: When the run began, on `time.monotonic`.
         training_images: Fingerprints of the train split, and of what the starting weights had learnt from.
+        licence: The terms of the starting weights, if they state any.
         best_scores: Of `best.pth`, once `train` has returned.
     """
 
@@ -52,6 +53,7 @@ class UAVRunner(Runner):
         self.started = time.monotonic()
         self.best_scores: dict[str, float] = {}
         self.training_images: str | None = None
+        self.licence: str | None = None
         self.options: dict[str, Any] = {}
         self._is_training = False
         # MMEngine keeps loggers by name and second, so two quick runs would share one.
@@ -109,10 +111,11 @@ class UAVRunner(Runner):
         if self._resume and (self._load_from or last.exists()):
             self.train_loop.checkpoint_to_resume = checkpoint = self._read_for_resuming(last)
             self.training_images = stated_training_images(checkpoint["meta"])
+            self.licence = stated_licence(checkpoint["meta"])
         elif self._load_from is not None:
             pretrained = self.pretrained or Pretrained.read(self._load_from)
             self.logger.info(pretrained.load_into(unwrapped(self.model), self.cfg.classes))
-            self.training_images = pretrained.training_images
+            self.training_images, self.licence = pretrained.training_images, pretrained.licence
         if self.optim_wrapper.device.type == "cpu":
             memory.keep_freed_memory()
             batches, side = self.train_loop.batches, getattr(self.train_dataloader.dataset, "crop_size", None)

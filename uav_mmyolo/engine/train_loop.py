@@ -208,8 +208,9 @@ class ResumableTrainLoop(EpochBasedTrainLoop):
             return
         state = self.state
         state.seconds = self.clock.seconds
-        facts = {"epoch": state.epoch, "training_images": self.runner.training_images}
-        checkpoint = make_checkpoint(self.runner.cfg, self.averaged.model.state_dict(), **facts)
+        runner = self.runner
+        facts = {"epoch": state.epoch, "training_images": runner.training_images, "licence": runner.licence}
+        checkpoint = make_checkpoint(runner.cfg, self.averaged.model.state_dict(), **facts)
         if name == "last.pth":
             checkpoint["training"] = {
                 "weights": self.model.state_dict(),

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from uav_mmyolo.errors import UserError
+from uav_mmyolo.weights import state_licence
 
 METADATA_KEY, INPUT_NAME = "uav_mmyolo", "rgb"
 FORMAT_VERSION = 1
@@ -29,6 +30,7 @@ class ModelCard:
         data_root: The folder that it was trained on. An exported file, made to be passed on, has None.
         source_long_side: The typical long side of the training images before scaling, if known.
         training_images: Their fingerprints, if known.
+        licence: The terms that the weights have inherited, if any.
     """
 
     classes: tuple[str, ...]
@@ -39,6 +41,7 @@ class ModelCard:
     stride: int = 32
     int8: bool = False
     training_images: str | None = field(default=None, repr=False)
+    licence: str | None = None
 
     def to_json(self) -> str:
         return json.dumps({"format_version": FORMAT_VERSION, **asdict(self), "data_root": None})
@@ -49,6 +52,8 @@ class ModelCard:
             facts = json.loads(text or "")
             if (version := facts.pop("format_version")) > FORMAT_VERSION:
                 raise UserError(f"{source} has format version {version}. Upgrade uav_mmyolo to open it.")
+            if facts.get("licence"):
+                state_licence(str(facts["licence"]))
             return cls(
                 **facts | {"classes": tuple(facts["classes"]), "scoring": Thresholds(**facts["scoring"])}
             )

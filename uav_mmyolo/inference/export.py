@@ -19,7 +19,7 @@ from uav_mmyolo.inference.network import DenseNetwork, describe
 from uav_mmyolo.inference.runtimes import Runtime, needing_extra, open_runtime
 from uav_mmyolo.models.checkpoints import load_detector
 from uav_mmyolo.models.detector import UAVDetector
-from uav_mmyolo.weights import is_shipped
+from uav_mmyolo.weights import FOLDER as SHIPPED_FOLDER
 
 SUFFIXES = {"onnx": ".onnx", "openvino": ".xml"}
 OPSET = 17
@@ -151,7 +151,7 @@ def choose_path(checkpoint: Path, format: str, out: Path | None, int8: bool) -> 
         raise UserError(f"{checkpoint} is exported already. Give the checkpoint (.pth) that it came from.")
     if out is None:
         stem = f"{checkpoint.stem}-int8" if int8 else checkpoint.stem
-        folder = Path() if is_shipped(checkpoint) else checkpoint.parent
+        folder = Path() if checkpoint.absolute().parent == SHIPPED_FOLDER else checkpoint.parent
         paths = (Path(f"{name}{suffix}") for name in numbered_names(folder / stem))
         return next(path for path in paths if not any(part.exists() for part in _parts(path)))
     if out.suffix != suffix:

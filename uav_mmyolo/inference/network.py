@@ -16,7 +16,7 @@ def describe(config: Config) -> ModelCard:
         settings.get("max_per_img", 1000),
         settings.get("multi_label", True),
     )
-    facts = {name: config.get(name) for name in ("source_long_side", "training_images")}
+    facts = {name: config.get(name) for name in ("source_long_side", "training_images", "licence")}
     return ModelCard(tuple(config.classes), config.imgsz, scoring, str(config.data_root), **facts)
 
 

@@ -7,33 +7,26 @@ from pathlib import Path
 from uav_mmyolo.errors import UserError
 
 FOLDER = Path(__file__).parent
-NAMES = ("aerial_yolo_n",)
+# Each name, and the config that fine-tunes it.
+SHIPPED = {"aerial_yolo_n": "aerial_yolo_n_visdrone"}
 
 
 def find_model(model: Path) -> Path:
     """The file of the shipped weights that `model` names, or else `model`. A user's own file comes first."""
-    if str(model) in NAMES and not model.is_file():
-        name, model = model, FOLDER / f"{model}.pth"
-        if own := sorted(name.glob("*.pth")):
-            raise UserError(
-                f"{name} names both the shipped weights and a folder of checkpoints here. "
-                f"For your own, give {own[0]}. For the shipped ones, give {model}."
-            )
-        if not model.is_file():
-            raise UserError(
-                f"This installation lacks {model}. Install uav_mmyolo again, or give a checkpoint."
-            )
-    if is_shipped(model):
-        _state_licence(model.stem)
-    return model
-
-
-def is_shipped(model: Path) -> bool:
-    return model.absolute().parent == FOLDER
+    if str(model) not in SHIPPED or model.is_file():
+        return model
+    shipped = FOLDER / f"{model}.pth"
+    if own := sorted(model.glob("*.pth")):
+        raise UserError(
+            f"{model} names both the shipped weights and a folder of checkpoints here. "
+            f"For your own, give {own[0]}. For the shipped ones, give {shipped}."
+        )
+    if not shipped.is_file():
+        raise UserError(f"This installation lacks {shipped}. Install uav_mmyolo again, or give a checkpoint.")
+    return shipped
 
 
 @functools.cache
-def _state_licence(name: str) -> None:
-    logging.getLogger(__name__).warning(
-        "%s learnt from VisDrone, and is for non-commercial use only. See %s", name, FOLDER / "NOTICE"
-    )
+def state_licence(licence: str) -> None:
+    """Once in a process. The text comes from a model's file, so it is quoted."""
+    logging.getLogger(__name__).warning("The licence of these weights: %.300r", licence)

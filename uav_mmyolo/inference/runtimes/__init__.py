@@ -7,7 +7,7 @@ from pathlib import Path
 from uav_mmyolo.compat.telemetry import opt_out_of_telemetry
 from uav_mmyolo.errors import UserError
 from uav_mmyolo.inference.runtimes.base import Runtime
-from uav_mmyolo.weights import NAMES, find_model
+from uav_mmyolo.weights import SHIPPED, find_model
 
 opt_out_of_telemetry()
 
@@ -22,7 +22,7 @@ def open_runtime(model: Path, float32: bool = False, device: str | None = None) 
     if not find_model(model).is_file():
         raise UserError(
             f"{model} is not a file. Give a checkpoint (.pth), an exported model (.onnx, .xml), "
-            f"or the name of shipped weights: {', '.join(NAMES)}."
+            f"or the name of shipped weights: {', '.join(SHIPPED)}."
         )
     suffix = model.suffix.lower()
     if suffix in (".onnx", ".xml") and device not in (None, "cpu"):
