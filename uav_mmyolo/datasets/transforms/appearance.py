@@ -1,4 +1,4 @@
-"""YOLOv8's colour augmentations and its flip, in OpenCV alone."""
+"""Colour augmentations and the flip, in OpenCV alone."""
 
 from typing import Any
 
@@ -20,6 +20,19 @@ class JitterHSV:
         hsv = cv2.cvtColor(results["img"], cv2.COLOR_BGR2HSV)
         cv2.LUT(hsv, table.clip(0, 255).astype(np.uint8)[None], dst=hsv)
         results["img"] = cv2.cvtColor(hsv, cv2.COLOR_HSV2BGR, dst=hsv)
+        return results
+
+
+@TRANSFORMS.register_module()
+class ShuffleChannels:
+    """Repaints the scene, so that a class of few objects is not known by their colours."""
+
+    def __init__(self, probability: float = 0.4) -> None:
+        self.probability = probability
+
+    def __call__(self, results: dict[str, Any]) -> dict[str, Any]:
+        if np.random.random() < self.probability:
+            results["img"] = results["img"].take(np.random.permutation(3), 2)
         return results
 
 

@@ -76,7 +76,9 @@ class ObjectCrop:
         if right > left and bottom > top:
             frame = dataset.frames.read(index, self.imgsz)
             paste_scaled(frame, image[top:bottom, left:right], corner - (left, top), scale)
-        xyxy, labels, ignored = self._visible(dataset.boxes(index), corner, size_wh / original_wh)
+        boxes = dataset.boxes(index)
+        moved = boxes.xyxy * np.tile(size_wh / original_wh, 2) + np.tile(corner, 2)
+        xyxy, labels, ignored = clip_to_square(moved, boxes.labels, boxes.ignored, self.size)
         results.update(img=image, img_shape=image.shape[:2])
         results.update(gt_bboxes=xyxy, gt_bboxes_labels=labels, gt_ignore_flags=ignored)
         return results
@@ -89,9 +91,10 @@ class ObjectCrop:
         corner = np.random.uniform(0.15, 0.85, 2) * self.size - centre * size_wh
         return corner.clip(np.minimum(spare, 0), np.maximum(spare, 0))
 
-    def _visible(self, boxes: TrainingBoxes, corner: np.ndarray, zoom_xy: np.ndarray) -> TrainingBoxes:
-        moved = boxes.xyxy * np.tile(zoom_xy, 2) + np.tile(corner, 2)
-        xyxy = moved.clip(0, self.size)
-        area, whole_area = ((box[:, 2:] - box[:, :2]).prod(1) for box in (xyxy, moved))
-        ignored, kept = boxes.ignored | (area < _MIN_VISIBLE_SHARE * whole_area), area > 0
-        return TrainingBoxes(xyxy[kept].astype(np.float32), boxes.labels[kept], ignored[kept])
+
+def clip_to_square(xyxy: np.ndarray, labels: np.ndarray, ignored: np.ndarray, side: int) -> TrainingBoxes:
+    """Drop the boxes outside a crop, and ignore those that are mostly outside."""
+    clipped = xyxy.clip(0, side)
+    area, whole_area = ((box[:, 2:] - box[:, :2]).prod(1) for box in (clipped, xyxy))
+    ignored, kept = ignored | (area < _MIN_VISIBLE_SHARE * whole_area), area > 0
+    return TrainingBoxes(clipped[kept].astype(np.float32), labels[kept], ignored[kept])
