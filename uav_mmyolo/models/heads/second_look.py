@@ -30,7 +30,13 @@ _FIRST_SECOND_CONFIDENCE = 0.03
 _LEAST_OVERLAP, _FULL_OVERLAP = 0.3, 0.75
 _RANKING_NOISE = 0.7  # In logits. It lets some less likely priors be learnt from.
 _LEAST_TOTAL_WEIGHT = 8
+_MAX_LOG_ODDS = 30
 _TINY = 1e-9  # A square root has no gradient at 0, and heat maps need one.
+
+
+def _exact_sigmoid(logits: Tensor) -> Tensor:
+    """ONNX Runtime's is coarse near 0, and a square root would magnify that."""
+    return 1 / (1 + (-logits).clamp(max=_MAX_LOG_ODDS).exp())
 
 
 def _hidden_layer(inputs: int, outputs: int) -> list[nn.Module]:
@@ -145,10 +151,11 @@ class SecondLookHead(CentreSizeHead):
         scores, (batch, priors, _) = class_logits.float().sigmoid(), class_logits.shape
         presence = scores.sum(2)
         # The size of a slice, unlike `min`, can be traced.
-        presence, chosen = presence.topk(presence[:, : self.looks].shape[1], sorted=False)
+        chosen = presence.topk(presence[:, : self.looks].shape[1], sorted=False).indices
         rows = (chosen + priors * torch.arange(batch, device=chosen.device)[:, None]).flatten()
         second_logits, better = self.head_module.look_again(levels, rows, box_outputs)
-        second_scores = (presence.reshape(-1, 1).clamp(_TINY, 1) * second_logits.sigmoid()).sqrt()
+        glanced = _exact_sigmoid(class_logits.flatten(0, 1)[rows].float()).sum(1, keepdim=True)
+        second_scores = (glanced.clamp(_TINY, 1) * _exact_sigmoid(second_logits)).sqrt()
         box_outputs, scores = (
             dense.flatten(0, 1).index_put([rows], sparse).reshape(dense.shape)
             for dense, sparse in ((box_outputs.float(), better), (scores, second_scores))
