@@ -22,7 +22,7 @@ Models:
     Results:
       - Task: Object Detection
         Dataset: visdrone-mini val (96 images; not comparable with published VisDrone figures)
-        Metrics: {visdrone AP50: 38.0, visdrone AP: 17.9, coco AP50: 30.1, coco AP: 14.4, yolo AP50: 30.3, yolo AP: 14.6}
+        Metrics: {visdrone AP50: 39.5, visdrone AP: 19.1, coco AP50: 31.9, coco AP: 15.7, yolo AP50: 32.0, yolo AP: 15.8}
   - Name: aerial_yolo_s_visdrone
     In Collection: Aerial-YOLO
     Config: configs/aerial_yolo_s_visdrone.py
