@@ -1,11 +1,3 @@
 _base_ = "dense_head.py"
 
-train_dataloader = dict(
-    dataset=dict(
-        pipeline=[
-            dict(type="ObjectCrop", imgsz="${imgsz}", on_object=0),
-            dict(type="JitterHSV", saturation=0.5, value=0.35),
-            dict(type="FlipHorizontally"),
-        ]
-    )
-)
+_base_.train_dataloader.dataset.pipeline[0].update(on_object=0)

@@ -7,13 +7,5 @@ model = dict(_borrow_="uav_mmyolo::improve_yolov8n_visdrone.py")
 imgsz = 640
 median_object_range = None
 batch_size = 6
-train_dataloader = dict(
-    dataset=dict(
-        pipeline=[
-            dict(type="ObjectCrop", imgsz="${imgsz}", min_size=320),
-            dict(type="JitterHSV", saturation=0.5, value=0.35),
-            dict(type="FlipHorizontally"),
-        ]
-    )
-)
+_base_.train_dataloader.dataset.pipeline[0].update(min_size=320)
 optim_wrapper = dict(nominal_batch_size=6)
