@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Both papers' VisDrone tables on their own recipe. Each GPU trains one model at a time, as theirs did.
+# Both papers' VisDrone tables on their own recipe. Each GPU trains one model at a time.
 set -uo pipefail
 data=${1:?usage: GPUS=\"0 1\" $0 VISDRONE_FOLDER [options of ablate]}
 read -ra gpus <<<"${GPUS:-0}"
